@@ -8,17 +8,19 @@ import numpy as np
 from nsp_el.errors import InputError
 from nsp_el.scoring.reading import Ids, Reading
 from nsp_el.tasks.base import Task, TaskOptions
-from nsp_el.tasks.label_survey import LabelSurvey
+from nsp_el.tasks.label_prompts import LabelPrompts
 from nsp_el.tasks.labels import check_distinct, label_index
+from nsp_el.tasks.margin_survey import MarginSurvey
 from nsp_el.tasks.results import Choice, Trial, choose
+from nsp_el.tasks.slot_survey import SlotSurvey
 from nsp_el.tasks.templates import fill
 
 _FEW_LABELS = 16  # up to here every label gets an exact pair
-_SHORTLIST = {"default": 6, "fast": 3}
+_MARGIN_SHORTLIST = {"default": 6, "fast": 3}
+_SLOT_SHORTLIST = {"default": (4, 768), "fast": (2, 256)}  # the fewest pairs, and a budget of tokens
 # Chosen on FewCLUE's train and dev files: the survey's weight beside an exact margin's 1,
 # and the share of a label's bias in the survey that its exact margin has too.
-_SURVEY_FEW = 0.3
-_SURVEY_MANY = 0.3
+_SURVEY = 0.3
 _SHARED_BIAS = 0.4
 _CALIBRATION_DOUBT = 10  # as many imagined texts with no bias, so that a handful of real ones changes little
 
@@ -46,7 +48,11 @@ class Classifier(Task):
         self._descriptions: dict[str, str] = dict(described)
         self.labels = tuple(self._descriptions)
         self._bias = np.array(self._saved.get("bias", [0.0] * len(self.labels)))
-        self._surveys: dict[str, LabelSurvey] = {}
+        # A saved bias corrects one survey's scores, and a profile that names none means the margin survey.
+        by_slot = len(self.labels) > _FEW_LABELS and not self._bias.any()
+        self._survey_kind: str = self._saved.get("survey", "slot" if by_slot else "margin")
+        self._filled: dict[str, LabelPrompts] = {}
+        self._surveys: dict[str, MarginSurvey | SlotSurvey] = {}
 
     def classify(self, text: str) -> Choice:
         return next(self.classify_many([text]))
@@ -57,7 +63,7 @@ class Classifier(Task):
         That reads all the texts first, to learn how much the model favours each label whatever the
         text says. Later calls and `save` keep the correction. It suits labels of similar frequency.
         """
-        readings = _SHORTLIST[self.preset] if self._shortlisted else len(self.labels)
+        readings = self._shortlist_size([]) if self._shortlisted else len(self.labels)
         looks: Iterable[_Look] = self._in_chunks(self._look, texts, readings)
         if calibrate and (looks := list(looks)):
             rows = np.array([scores for _, scores in looks])
@@ -78,7 +84,7 @@ class Classifier(Task):
 
     def training_pairs(self, examples: Iterable[tuple[str, str]]) -> Iterator[tuple[list[Reading], int]]:
         """For each (text, label), one pair for every label, and the index of the right one."""
-        prompts = self._survey().prompts
+        prompts = self._prompts().filled
         for number, (text, label) in enumerate(examples, 1):
             ids = self._encode(text)
             yield (
@@ -87,12 +93,12 @@ class Classifier(Task):
             )
 
     def settings(self) -> dict[str, Any]:
-        return {**super().settings(), "labels": list(self._descriptions.items()), "bias": self._bias.tolist()}
+        calibration = {"survey": self._survey_kind, "bias": self._bias.tolist()}
+        return {**super().settings(), "labels": list(self._descriptions.items()), **calibration}
 
     @property
     def _tuned(self) -> Mapping[str, Any]:
-        task = self.scorer.checkpoint.config.get("nsp_el_task", {})
-        return task if task.get("name") == self.name else {}
+        return self.scorer.checkpoint.tuned_for(self.name)
 
     def _usual_wording(self) -> tuple[str, str]:
         if self._tuned:
@@ -108,10 +114,16 @@ class Classifier(Task):
     def _shortlisted(self) -> bool:
         return not self._plain and len(self.labels) > (_FEW_LABELS if self.preset == "default" else 4)
 
-    def _survey(self) -> LabelSurvey:
+    def _prompts(self) -> LabelPrompts:
+        if self.template not in self._filled:
+            filled = [self._prompt(label, description) for label, description in self._descriptions.items()]
+            self._filled[self.template] = LabelPrompts(filled, self.max_tokens)
+        return self._filled[self.template]
+
+    def _survey(self) -> MarginSurvey | SlotSurvey:
         if self.template not in self._surveys:
-            prompts = [self._prompt(label, description) for label, description in self._descriptions.items()]
-            self._surveys[self.template] = LabelSurvey(self.scorer, prompts, self.max_tokens)
+            survey = SlotSurvey if self._survey_kind == "slot" else MarginSurvey
+            self._surveys[self.template] = survey(self.scorer, self._prompts())
         return self._surveys[self.template]
 
     def _prompt(self, label: str, description: str) -> list[int]:
@@ -122,30 +134,37 @@ class Classifier(Task):
 
     def _look(self, texts: Sequence[str]) -> Iterator[_Look]:
         """Each text's tokens, and a score for every label."""
-        survey, encoded = self._survey(), [self._encode(text) for text in texts]
+        encoded = [self._encode(text) for text in texts]
         scores = np.zeros((len(texts), len(self.labels)))
         if not self._plain:
-            scores += survey.scores(encoded)
+            scores += self._survey().scores(encoded)
         if not self._shortlisted:
-            pairs = [self._pair(prompt, ids) for ids in encoded for prompt in survey.prompts]
-            scores = _SURVEY_FEW * scores + self.scorer.margins(pairs).reshape(scores.shape)
+            pairs = [self._pair(prompt, ids) for ids in encoded for prompt in self._prompts().filled]
+            scores = _SURVEY * scores + self.scorer.margins(pairs).reshape(scores.shape)
         return zip(encoded, scores, strict=True)
 
     def _decide(self, looks: Sequence[_Look]) -> Iterator[Choice]:
         scores = np.array([row for _, row in looks]) - self._bias
         if self._shortlisted:
-            prompts = self._survey().prompts
-            best = np.argsort(-scores, kind="stable")[:, : _SHORTLIST[self.preset]]
-            pairs = [
-                self._pair(prompts[at], ids)
-                for (ids, _), some in zip(looks, best, strict=True)
-                for at in some
-            ]
-            gains = self.scorer.margins(pairs).reshape(best.shape) - _SHARED_BIAS * self._bias[best]
-            # Measured from the least of them, so that no label off the shortlist overtakes one on it.
-            scores *= _SURVEY_MANY
-            scores[np.arange(len(best))[:, None], best] += gains - gains.min(1, keepdims=True)
+            prompts = self._prompts().filled
+            rankings = zip((ids for ids, _ in looks), np.argsort(-scores, kind="stable"), strict=True)
+            shortlists = [(ids, ranking[: self._shortlist_size(ids)]) for ids, ranking in rankings]
+            pairs = [self._pair(prompts[at], ids) for ids, best in shortlists for at in best]
+            margins = iter(self.scorer.margins(pairs))
+            scores *= _SURVEY
+            for row, (_, best) in zip(scores, shortlists, strict=True):
+                gains = np.fromiter(margins, float, len(best)) - _SHARED_BIAS * self._bias[best]
+                # Measured from the least of them, so that no label off the shortlist overtakes one on it.
+                row[best] += gains - gains.min()
         return (choose(self.labels, row) for row in scores)
+
+    def _shortlist_size(self, text: Ids) -> int:
+        if self._survey_kind == "margin":
+            return _MARGIN_SHORTLIST[self.preset]
+        # A short text gives the slot less to go on, and its pairs are cheap.
+        least, tokens = _SLOT_SHORTLIST[self.preset]
+        pair_tokens = len(text) + self.max_tokens - self._prompts().room
+        return max(least, min(_FEW_LABELS, tokens // pair_tokens))
 
 
 def _described(labels: Sequence[str] | Mapping[str, str]) -> list[list[str]]:

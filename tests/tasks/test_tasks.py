@@ -1,4 +1,5 @@
 import itertools
+import json
 
 import numpy as np
 import pytest
@@ -195,6 +196,47 @@ def test_many_labels_cost_far_fewer_tokens(tiny_scorer):
         return tiny_scorer.tokens_read - before
 
     assert tokens("paper") > 5 * tokens("default") > 5 * tokens("fast")
+
+
+@pytest.mark.parametrize(
+    ("preset", "length", "pairs"),
+    [("default", 5, 16), ("default", 100, 6), ("default", 900, 4), ("fast", 900, 2)],
+)
+def test_among_many_labels_a_shorter_text_gets_more_exact_pairs(spy, preset, length, pairs):
+    classifier = Classifier(MANY, scorer=spy, preset=preset)
+    classifier.classify("先")
+    spy.readings.clear()
+    classifier.classify("长" * length)
+    survey, *exact = spy.readings
+    assert spy.spelt(survey).startswith("[CLS]这是关于第[MASK][MASK][MASK][MASK]类的内容：长")
+    assert [len(reading.heads) for reading in exact] == [1] * pairs
+
+
+@pytest.mark.parametrize(
+    "labels", [["很好", "很差"], MANY, [f"{'长' * 400}{number}" for number in range(17)]]
+)
+def test_a_survey_stays_within_the_models_reach(spy, labels):
+    choice = Classifier(labels, scorer=spy, template="是{label}", max_tokens=512).classify("长" * 900)
+    assert sum(chances(choice).values()) == pytest.approx(1)
+    assert max(len(reading.ids) for reading in spy.readings) <= 512
+
+
+def test_a_calibration_that_names_no_survey_keeps_the_margin_survey(spy, tmp_path):
+    settings = {
+        "template": "这是{label}",
+        "order": "prefix",
+        "max_tokens": 256,
+        "labels": [[label, ""] for label in MANY],
+        "bias": [-99.0 * (number == 7) for number in range(len(MANY))],
+    }
+    model = {"model": "tiny", "fingerprint": spy.checkpoint.fingerprint, "preset": "default"}
+    (tmp_path / "classify.json").write_text(json.dumps({"version": 1, **model, "settings": settings}))
+    classifier = Classifier(scorer=spy, profile=tmp_path)
+    choice = classifier.classify("好")
+    assert choice.label == MANY[7]
+    assert sum(len(reading.heads) for reading in spy.readings) == len(MANY) + 6
+    classifier.save(tmp_path)
+    assert Classifier(scorer=spy, profile=tmp_path).classify("好") == choice
 
 
 @pytest.mark.parametrize("labels", [LABELS, MANY], ids=["few", "many"])
