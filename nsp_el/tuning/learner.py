@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from typing import Any
 
 import torch
+from scipy.optimize import brentq
 from torch.nn import functional
 
 from nsp_el.errors import InputError
@@ -33,7 +35,8 @@ class Learner:
         self.bert.to(self._device).requires_grad_(False)
         embeddings = [] if self._frozen_depth else [self.bert.bert.embeddings]
         self.trained = torch.nn.ModuleList([*embeddings, *layers[self._frozen_depth :], *head])
-        self.optimiser = torch.optim.Adam(self.trained.requires_grad_().parameters(), lr=settings.rate)
+        weights = self.trained.requires_grad_().parameters()
+        self.optimiser = torch.optim.Adam(weights, lr=settings.rate, fused=self._device.type == "cpu")
         # The frozen layers give a pair the same states in every epoch, so they read it only once.
         self._frozen_states: dict[int, torch.Tensor] = {}
         self._cached_bytes = 0
@@ -54,15 +57,22 @@ class Learner:
         self.optimiser.step()
         return total
 
-    @torch.no_grad()
+    def centre(self, groups: Sequence[Group]) -> None:
+        """Shift the head's bias until it expects as many right pairs among these as there are.
+
+        The pretrained head says yes to nearly every pair. Left so, the first steps go on lowering
+        all the margins, and spoil their order on the way.
+        """
+        scores = torch.cat(self._score(groups))
+        right = sum(group.gold is not None for group in groups)
+        if 0 < right < len(scores):
+            reach = scores.abs().max().item() + 20
+            shift = brentq(lambda by: (scores + by).sigmoid().sum().item() - right, -reach, reach)
+            self.bert.cls.seq_relationship.bias.data[0] += shift
+
     def evaluate(self, groups: Sequence[Group]) -> tuple[float, float]:
         """Accuracy and loss. A group with no right candidate is right when every margin is below 0."""
-        self.trained.eval()
-        found: dict[int, float] = {}
-        for part in pack(separate(groups), _PART_TOKENS[self._device.type]):
-            readings = [group.readings[0] for group in part]
-            found.update(zip(map(id, readings), self._margins(readings).tolist(), strict=True))
-        rows = [torch.tensor([found[id(reading)] for reading in group.readings]) for group in groups]
+        rows = self._score(groups)
         right = sum(
             bool(row.max() < 0 if gold is None else row.argmax() == gold)
             for row, (_, gold) in zip(rows, groups, strict=True)
@@ -70,17 +80,27 @@ class Learner:
         scores = torch.cat(rows)
         return right / len(groups), _binary_loss(scores, groups).item() / len(scores)
 
+    @torch.no_grad()
+    def _score(self, groups: Sequence[Group]) -> list[torch.Tensor]:
+        self.trained.eval()
+        found: dict[int, float] = {}
+        for part in pack(separate(groups), _PART_TOKENS[self._device.type]):
+            readings = [group.readings[0] for group in part]
+            found.update(zip(map(id, readings), self._margins(readings).tolist(), strict=True))
+        return [torch.tensor([found[id(reading)] for reading in group.readings]) for group in groups]
+
     def _margins(self, readings: Sequence[Reading]) -> torch.Tensor:
-        layers = self.bert.bert.encoder.layer
-        if not self._frozen_depth:
-            states = hidden_states(self.bert, collate(readings, self._device), len(layers))
-            return margins(self.bert, states[-1][:, 0])
-        state = torch.nn.utils.rnn.pad_sequence(self._below(readings), batch_first=True)
+        *layers, last = self.bert.bert.encoder.layer[self._frozen_depth :]
+        if self._frozen_depth:
+            state = torch.nn.utils.rnn.pad_sequence(self._below(readings), batch_first=True)
+        else:
+            (state,) = hidden_states(self.bert, collate(readings, self._device), 0)
         lengths = torch.tensor([len(reading.ids) for reading in readings], device=self._device)
         real = torch.arange(state.shape[1], device=self._device) < lengths[:, None, None, None]
-        for layer in layers[self._frozen_depth :]:
-            state = layer(state, attention_mask=torch.where(real, 0.0, -torch.inf))
-        return margins(self.bert, state[:, 0])
+        bias = torch.where(real, 0.0, -torch.inf)
+        for layer in layers:
+            state = layer(state, attention_mask=bias)
+        return margins(self.bert, _first_token(last, state, bias))
 
     @torch.no_grad()
     def _below(self, readings: Sequence[Reading]) -> list[torch.Tensor]:
@@ -94,6 +114,19 @@ class Learner:
                     self._frozen_states[id(reading)] = state
                     self._cached_bytes += state.nbytes
         return [states[id(reading)] for reading in readings]
+
+
+def _first_token(layer: Any, state: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+    """A layer's output at [CLS] alone, which is all that the head reads, for a sixth of the work."""
+    attention, first = layer.attention.self, state[:, :1]
+    query, key, value = (
+        projected.unflatten(-1, (attention.num_attention_heads, -1)).transpose(1, 2)
+        for projected in (attention.query(first), attention.key(state), attention.value(state))
+    )
+    dropout = attention.dropout.p if layer.training else 0.0
+    seen = functional.scaled_dot_product_attention(query, key, value, bias, dropout)
+    output: torch.Tensor = layer.feed_forward_chunk(layer.attention.output(seen.flatten(1), first[:, 0]))
+    return output
 
 
 def _binary_loss(scores: torch.Tensor, groups: Sequence[Group]) -> torch.Tensor:

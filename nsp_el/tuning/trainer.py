@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from nsp_el.tuning.batches import Group, plan_epoch
 from nsp_el.tuning.folder import RunFolder
 from nsp_el.tuning.learner import Learner
 from nsp_el.tuning.settings import TuningSettings
+
+_CENTRING_GROUPS = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +87,11 @@ class _Run:
         return max(range(1, len(self.history)), key=lambda n: (self.history[n][0], -self.history[n][1]))
 
     def finish(self, groups: Sequence[Group], dev: Sequence[Group]) -> None:
-        self.history = self.history or [self._learner.evaluate(dev)]
+        if not self.history:
+            self.history = [self._learner.evaluate(dev)]
+            if not self._settings.uses_softmax:  # which no shift changes
+                first = chain.from_iterable(plan_epoch(groups, self._settings, 1))
+                self._learner.centre(list(islice(first, _CENTRING_GROUPS)))
         for epoch in range(len(self.history), self._settings.epochs + 1):
             self._train_epoch(plan_epoch(groups, self._settings, epoch), epoch)
             self.history.append(self._learner.evaluate(dev))

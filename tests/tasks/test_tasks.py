@@ -218,7 +218,7 @@ def test_among_many_labels_a_shorter_text_gets_more_exact_pairs(spy, preset, len
 def test_a_survey_stays_within_the_models_reach(spy, labels):
     choice = Classifier(labels, scorer=spy, template="是{label}", max_tokens=512).classify("长" * 900)
     assert sum(chances(choice).values()) == pytest.approx(1)
-    assert max(len(reading.ids) for reading in spy.readings) <= 512
+    assert max(max(reading.positions) for reading in spy.readings) < 512
 
 
 def test_a_calibration_that_names_no_survey_keeps_the_margin_survey(spy, tmp_path):
