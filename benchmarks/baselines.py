@@ -22,7 +22,7 @@ from nsp_el.scoring.reading import single
 from nsp_el.scoring.torch_runtime import collate
 
 TASKS = {entry.name: entry for entry in FEWCLUE if entry.kind == "classify"}
-EPOCHS, BATCH, RATE, TUNING_TOKENS, ZERO_SHOT_TOKENS = 10, 8, 2e-5, 128, 256
+EPOCHS, BATCH, PART, RATE, TUNING_TOKENS, ZERO_SHOT_TOKENS = 10, 8, 3, 2e-5, 128, 256
 
 
 def pet(scorer, entry, test):
@@ -57,9 +57,11 @@ def fine_tune(scorer, entry, train, dev, test, seed):
         scorer.checkpoint.folder, num_labels=len(labels), dtype=torch.float32
     ).to(scorer.device)
 
-    def batches(examples, size):
-        for start in range(0, len(examples), size):
-            some = examples[start : start + size]
+    def parts(examples):
+        """Texts of similar length together, since padding costs as much as text."""
+        ordered = sorted(examples, key=lambda example: len(example.sample))
+        for start in range(0, len(ordered), PART):
+            some = ordered[start : start + PART]
             texts = [scorer.tokenizer.encode(example.sample)[: TUNING_TOKENS - 2] for example in some]
             ids, _, _, branches = collate([single(scorer.tokenizer, text) for text in texts], model.device)
             gold = torch.tensor([labels.index(example.gold) for example in some], device=model.device)
@@ -68,15 +70,21 @@ def fine_tune(scorer, entry, train, dev, test, seed):
     @torch.no_grad()
     def accuracy(examples):
         model.eval()
-        right = sum((output.logits.argmax(1) == gold).sum().item() for output, gold in batches(examples, 32))
+        right = sum((output.logits.argmax(1) == gold).sum().item() for output, gold in parts(examples))
         return right / len(examples)
 
-    optimiser, rng, best = torch.optim.Adam(model.parameters(), lr=RATE), random.Random(seed), (-1, None)
+    optimiser, rng, best = (
+        torch.optim.Adam(model.parameters(), lr=RATE, fused=True),
+        random.Random(seed),
+        (-1, None),
+    )
     for _ in range(EPOCHS):
         model.train()
-        for output, _ in batches(rng.sample(train, len(train)), BATCH):
+        shuffled = rng.sample(train, len(train))
+        for batch in (shuffled[start : start + BATCH] for start in range(0, len(shuffled), BATCH)):
             optimiser.zero_grad()
-            output.loss.backward()
+            for output, gold in parts(batch):
+                (output.loss * len(gold) / len(batch)).backward()
             optimiser.step()
         if (on_dev := accuracy(dev)) >= best[0]:
             best = on_dev, copy.deepcopy(model.state_dict())

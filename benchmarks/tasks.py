@@ -28,9 +28,11 @@ def speed(args):
         results = {preset: run_task(task, scorer, preset) for preset, scorer in scorers.items()}
         for preset, result in results.items():
             faster, fewer = (results["paper"][key] / result[key] for key in ("seconds", "tokens"))
+            low, high = result["interval"]
             print(
                 f"{name:8} {preset:8} {result['seconds'] / result['n']:6.2f} s a text, "
-                f"{faster:4.1f}x as fast, {fewer:4.1f}x fewer tokens (n = {result['n']})",
+                f"{faster:4.1f}x as fast, {fewer:4.1f}x fewer tokens, "
+                f"accuracy {result['accuracy']:.1%} ({low:.1%} to {high:.1%}, n = {result['n']})",
                 flush=True,
             )
 

@@ -1,4 +1,6 @@
 import json
+import math
+import shutil
 
 import pytest
 import torch
@@ -6,9 +8,18 @@ from click.testing import CliRunner
 from safetensors.torch import load_file
 from transformers import AutoTokenizer, BertForNextSentencePrediction
 
-from nsp_el import Classifier, Entity, KnowledgeBase, Linker, Scorer, TuningSettings, tune_classifier
+from nsp_el import (
+    Classifier,
+    Entity,
+    KnowledgeBase,
+    Linker,
+    Scorer,
+    TuningSettings,
+    tune_classifier,
+)
 from nsp_el.cli.main import main
 from nsp_el.errors import InputError
+from nsp_el.linking.presets import PRESETS
 from nsp_el.scoring.reading import pair
 from nsp_el.tuning.batches import Group, plan_epoch
 from nsp_el.tuning.learner import Learner
@@ -27,8 +38,8 @@ def one_thread():
 
 @pytest.fixture
 def tune(tiny_scorer):
-    def run(folder, *, overwrite=False, **settings):
-        classifier = Classifier(["甲", "乙"], scorer=tiny_scorer, preset="paper", template="{label}类")
+    def run(folder, *, scorer=tiny_scorer, overwrite=False, **settings):
+        classifier = Classifier(["甲", "乙"], scorer=scorer, preset="paper", template="{label}类")
         chosen = TuningSettings(**{"epochs": 2, "batch_size": 2, "learning_rate": 3e-3, **settings})
         return tune_classifier(
             classifier, EXAMPLES, folder, dev=EXAMPLES, settings=chosen, overwrite=overwrite
@@ -46,8 +57,18 @@ def differences(one, other):
     return {name for name in first if not torch.equal(first[name], second[name])}
 
 
-def test_a_tuned_folder_has_learnt_and_loads_anywhere(tune, tmp_path):
-    report = tune(tmp_path, epochs=30, batch_size=6)
+def configured(model, folder, **changes):
+    shutil.copytree(model, folder)
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | changes))
+    return folder
+
+
+def test_a_tuned_folder_has_learnt_and_loads_anywhere(tune, make_tiny_bert, tmp_path_factory, tmp_path):
+    # The usual tiny model is saturated by its probes, and dropout drowns what so small a model learns.
+    changes = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0, "nsp_el_tuned": True}
+    base = configured(make_tiny_bert(steps=0), tmp_path_factory.mktemp("base") / "model", **changes)
+    report = tune(tmp_path, scorer=Scorer(base, device="cpu"), epochs=30, batch_size=6)
     assert report.dev_accuracy[0] < report.dev_accuracy[report.best_epoch] == 1
     classifier = Classifier(scorer=Scorer(tmp_path, device="cpu"))
     assert (classifier.labels, classifier.template) == (("甲", "乙"), "{label}类")
@@ -95,13 +116,24 @@ def test_the_light_mode_changes_only_the_top_and_the_head(tune, tiny_model, tmp_
     assert changed == {"bert.encoder.layer.1", "bert.pooler", "cls.seq_relationship"}
 
 
-def test_frozen_layers_give_the_models_own_margins(tiny_scorer):
+@pytest.mark.parametrize("top_layers", [1, 2, None])
+def test_the_learner_gives_the_models_own_margins(tiny_scorer, top_layers):
     readings = [pair(tiny_scorer.tokenizer, [200] * length, [300]) for length in (1, 7, 3)]
-    learner = Learner(tiny_scorer.checkpoint, "cpu", TuningSettings(top_layers=1))
+    learner = Learner(tiny_scorer.checkpoint, "cpu", TuningSettings(top_layers=top_layers))
     margins = torch.tensor(tiny_scorer.margins(readings))
     expected = torch.nn.functional.binary_cross_entropy_with_logits(margins, torch.tensor([0.0, 1.0, 0.0]))
     for _ in ("read", "cached"):
         assert learner.evaluate([Group(readings, 1)])[1] == pytest.approx(expected.item(), abs=1e-4)
+
+
+@pytest.mark.parametrize(("gold", "chance"), [(0, 1 / 4), (None, None)])
+def test_centring_makes_the_head_expect_as_many_right_pairs_as_there_are(tiny_scorer, gold, chance):
+    readings = [pair(tiny_scorer.tokenizer, [200], [300]) for _ in range(4)]
+    learner = Learner(tiny_scorer.checkpoint, "cpu", TuningSettings(top_layers=1))
+    learner.centre([Group(readings, gold)])
+    unmoved = torch.tensor(tiny_scorer.margins(readings)[0]).sigmoid().item()
+    loss = learner.evaluate([Group(readings, None)])[1]
+    assert 1 - math.exp(-loss) == pytest.approx(chance or unmoved, abs=1e-3)
 
 
 def test_each_ablation_and_seed_gives_its_own_model(tune, tmp_path):
@@ -185,3 +217,21 @@ def test_the_command_tunes_for_linking_from_duel_labels(tiny_model, tmp_path):
     with KnowledgeBase(tmp_path / "kb.db") as kb:
         (mention,) = Linker(kb, model=tmp_path / "tuned", preset="paper").link("吃苹果", [(1, 3)]).mentions
     assert {candidate.entity_id for candidate in mention.candidates} == {"1", "2"}
+
+
+@pytest.mark.parametrize("preset", ["default", "fast"])
+def test_a_model_tuned_for_linking_adds_its_exact_margins(tiny_model, tmp_path, preset):
+    marked = configured(tiny_model, tmp_path / "marked", nsp_el_task={"name": "link"})
+    with KnowledgeBase(tmp_path / "kb.db", create=True) as kb:
+        kb.add(Entity(id="1", name="苹果", description="水果"))
+        kb.add(Entity(id="2", name="苹果", description="一家公司"))
+        odds = []
+        for model in (tiny_model, marked):
+            scorer = Scorer(model, device="cpu")
+            (mention,) = Linker(kb, scorer=scorer, preset=preset).link("吃苹果", [(1, 3)]).mentions
+            fruit, firm = sorted(mention.candidates, key=lambda candidate: candidate.entity_id)
+            odds.append(math.log(fruit.score / firm.score))
+    margins = scorer.predict([fruit.prompt, firm.prompt])
+    gain = PRESETS[preset].weights.ranking["tuned"] * (margins[0] - margins[1])
+    assert abs(gain) > 0.01
+    assert odds[1] - odds[0] == pytest.approx(gain, rel=0.05)  # `fast` may skip its masked pass
