@@ -11,8 +11,9 @@ _SPLITS = (
     "train_few_all",
     *(f"{part}_{number}" for part in ("train", "dev") for number in range(5)),
 )
+# The released experiment calls the story label 民生 in its first two templates, and this in the third.
 _TOPICS = {
-    "100": "民生", "101": "文化", "102": "娱乐", "103": "体育", "104": "财经", "106": "房产",
+    "100": "民间民生故事", "101": "文化", "102": "娱乐", "103": "体育", "104": "财经", "106": "房产",
     "107": "汽车", "108": "教育", "109": "科技", "110": "军事", "112": "旅游", "113": "国际",
     "114": "证券", "115": "农业", "116": "电竞",
 }  # fmt: skip
