@@ -18,13 +18,13 @@ from nsp_el import Classifier, Document, KnowledgeBase, Linker, Scorer
 from nsp_el.bench.fewclue import FEWCLUE
 from nsp_el.bench.loading import load_split, sample
 from nsp_el.bench.runner import TaskData, run_task
-from nsp_el.defaults import PRESETS
 from nsp_el.files.labelled import read_labelled
 from nsp_el.kb.importing import import_file
 from nsp_el.tuning.settings import ABLATIONS, TuningSettings
 from nsp_el.tuning.tune import tune_classifier, tune_linker
 
 TASKS = {entry.name: entry for entry in FEWCLUE if entry.kind == "classify"}
+PRESETS = ("paper", "default")
 
 
 def settings_for(args, seed):
@@ -69,9 +69,9 @@ def senses(args, scratch):
     test = list(read_labelled(folder / "dev.json"))[: args.limit]
     gold = [mention.entity_id for one in test for mention in one.mentions]
 
-    def top_1(model):
+    def top_1(model, preset):
         documents = (Document(one.text, tuple((m.start, m.end) for m in one.mentions)) for one in test)
-        results = Linker(kb, model=model, device=args.device, preset=args.preset).link_many(documents)
+        results = Linker(kb, model=model, device=args.device, preset=preset).link_many(documents)
         best = [
             next((c.entity_id for c in m.candidates), None) for result in results for m in result.mentions
         ]
@@ -87,8 +87,8 @@ def senses(args, scratch):
         "n": len(gold),
         "seconds": round(time.perf_counter() - started),
         "held_out": report.dev_accuracy,
-        "zero_shot": top_1(args.model),
-        "tuned": top_1(scratch / "model"),
+        "zero_shot": {preset: top_1(args.model, preset) for preset in PRESETS},
+        "tuned": {preset: top_1(scratch / "model", preset) for preset in PRESETS},
     }
 
 
@@ -101,7 +101,9 @@ def main():
     parser.add_argument("--limit", type=int, help="test on this many examples")
     parser.add_argument("--train-limit", type=int, help="tune on this many texts")
     parser.add_argument("--dev-limit", type=int, help="choose the epoch on this many texts")
-    parser.add_argument("--preset", choices=PRESETS, default="default", help="for linking")
+    parser.add_argument(
+        "--preset", choices=PRESETS, default="paper", help="whose prompts linking is tuned on"
+    )
     parser.add_argument("--epochs", type=int, default=10)
     parser.add_argument("--batch-size", type=int, default=8)
     parser.add_argument("--learning-rate", type=float)

@@ -18,7 +18,6 @@ class Preset:
 # No set that the other weights were fitted on has these signals, so theirs are set by reasoning.
 _RANKING = {"popularity": 0.7, "spelling": 8.0, "named": 1.5, "blank": 1.0, "prior": 1.0, "usage": 8.0}
 _LINKING = {"spelling": 8.0, "named": 1.0, "blank": 1.5, "link_prior": 1.0, "link_usage": 4.0}
-_TUNED = 1.0  # chosen on train texts of `senses` that the tuned model had not seen
 
 # The others are from benchmarks/ablation.py. Each bias is 0.2 higher, as its sets have unusually many NILs.
 PRESETS = {
@@ -29,7 +28,6 @@ PRESETS = {
             ranking={
                 "margin": 1.43,
                 "ordinary": -1.11,
-                "tuned": _TUNED,
                 "types": 1.16,
                 "overlap": 1.64,
                 "vector": 1.72,
@@ -48,7 +46,6 @@ PRESETS = {
             ranking={
                 "margin": 1.55,
                 "ordinary": -1.25,
-                "tuned": _TUNED,
                 "types": 1.16,
                 "overlap": 2.0,
                 "vector": 2.29,

@@ -44,12 +44,6 @@ class Reader:
         outputs = iter(self.scorer.read([reading for some in fans for reading in some], self._layers))
         return [_join([next(outputs) for _ in some]) for some in fans]
 
-    def exact_margins(self, questions: Sequence[Question]) -> list[Floats]:
-        """For each question, the margin of every option but the last, read as a pair of its own."""
-        pairs = [[self.phraser.pair(one, at) for at in range(len(one.options) - 1)] for one in questions]
-        margins = iter(self.scorer.margins([pair for some in pairs for pair in some]))
-        return [np.fromiter(margins, np.float32, len(some)) for some in pairs]
-
     def masked(self, mentions: Sequence[tuple[str, Span]]) -> list[Output]:
         """What the context alone expects in each mention's place."""
         readings = []

@@ -44,7 +44,6 @@ class Witness:
     def __init__(self, reader: Reader, landmarks: Landmarks, *, delete_mention: bool) -> None:
         self._reader, self._landmarks, self._delete_mention = reader, landmarks, delete_mention
         self._tokenizer = reader.scorer.tokenizer
-        self._tuned = bool(reader.scorer.checkpoint.tuned_for("link"))
 
     def ask(self, case: Case) -> Question:
         return self._question(case, self._glosses(case))
@@ -57,15 +56,12 @@ class Witness:
         answers = reader.answer(questions)
         wanted = [(case.mention, gloss) for case, some in zip(cases, glosses, strict=True) for gloss in some]
         definitions = iter(reader.definitions(wanted) if reader.preset.thorough else ())
-        taught = iter(reader.exact_margins(questions) if self._tuned else ())
         evidence, doubtful = [], []
         for case, some, question, answer in zip(cases, glosses, questions, answers, strict=True):
             vectors = (
                 np.array([next(definitions) for _ in some]) if reader.preset.thorough else answer.options[:-1]
             )
             signals = self._from_answer(case, some, answer, vectors) | self._from_words(case, some)
-            if self._tuned:
-                signals["tuned"] = next(taught)
             evidence.append(Evidence(signals, answer.mention, question))
             if reader.preset.thorough or reader.preset.weights.shares(signals).max() < _SETTLED:
                 doubtful.append((case, some, vectors, signals))

@@ -19,7 +19,6 @@ from nsp_el import (
 )
 from nsp_el.cli.main import main
 from nsp_el.errors import InputError
-from nsp_el.linking.presets import PRESETS
 from nsp_el.scoring.reading import pair
 from nsp_el.tuning.batches import Group, plan_epoch
 from nsp_el.tuning.learner import Learner
@@ -217,21 +216,3 @@ def test_the_command_tunes_for_linking_from_duel_labels(tiny_model, tmp_path):
     with KnowledgeBase(tmp_path / "kb.db") as kb:
         (mention,) = Linker(kb, model=tmp_path / "tuned", preset="paper").link("吃苹果", [(1, 3)]).mentions
     assert {candidate.entity_id for candidate in mention.candidates} == {"1", "2"}
-
-
-@pytest.mark.parametrize("preset", ["default", "fast"])
-def test_a_model_tuned_for_linking_adds_its_exact_margins(tiny_model, tmp_path, preset):
-    marked = configured(tiny_model, tmp_path / "marked", nsp_el_task={"name": "link"})
-    with KnowledgeBase(tmp_path / "kb.db", create=True) as kb:
-        kb.add(Entity(id="1", name="苹果", description="水果"))
-        kb.add(Entity(id="2", name="苹果", description="一家公司"))
-        odds = []
-        for model in (tiny_model, marked):
-            scorer = Scorer(model, device="cpu")
-            (mention,) = Linker(kb, scorer=scorer, preset=preset).link("吃苹果", [(1, 3)]).mentions
-            fruit, firm = sorted(mention.candidates, key=lambda candidate: candidate.entity_id)
-            odds.append(math.log(fruit.score / firm.score))
-    margins = scorer.predict([fruit.prompt, firm.prompt])
-    gain = PRESETS[preset].weights.ranking["tuned"] * (margins[0] - margins[1])
-    assert abs(gain) > 0.01
-    assert odds[1] - odds[0] == pytest.approx(gain, rel=0.05)  # `fast` may skip its masked pass
