@@ -1,6 +1,7 @@
 """Run a transformers BERT on the CPU, CUDA or MPS, in batches of similar length."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -16,23 +17,30 @@ _BATCH_TOKENS = {"cpu": 768, "mps": 8192, "cuda": 65536}
 _PADDING_BRANCH = -1
 
 
-def load_bert(checkpoint: Checkpoint) -> Any:
-    """The model with both pretraining heads, in fp32. One without next-sentence weights is refused."""
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
     verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
     transformers_logging.set_verbosity_error()
     transformers_logging.disable_progress_bar()
     try:
-        loaded: Any = BertForPreTraining.from_pretrained(
-            checkpoint.folder, dtype=torch.float32, output_loading_info=True
-        )
-    except Exception as error:  # safetensors, pickle and torch each have their own errors
-        raise ModelError(
-            f"{checkpoint.name} cannot be loaded ({error}). Download or save it again."
-        ) from error
+        yield
     finally:
         transformers_logging.set_verbosity(verbosity)
         if bars:
             transformers_logging.enable_progress_bar()
+
+
+def load_bert(checkpoint: Checkpoint) -> Any:
+    """The model with both pretraining heads, in fp32. One without next-sentence weights is refused."""
+    try:
+        with quiet_transformers():
+            loaded: Any = BertForPreTraining.from_pretrained(
+                checkpoint.folder, dtype=torch.float32, output_loading_info=True
+            )
+    except Exception as error:  # safetensors, pickle and torch each have their own errors
+        raise ModelError(
+            f"{checkpoint.name} cannot be loaded ({error}). Download or save it again."
+        ) from error
     bert, report = loaded
     missing = report["missing_keys"]
     if any(key.startswith(("cls.seq_relationship", "bert.pooler")) for key in missing):

@@ -14,6 +14,7 @@ from transformers import BertTokenizer
 from nsp_el.errors import InputError
 from nsp_el.files.writing import replacing
 from nsp_el.scoring.checkpoint import Checkpoint
+from nsp_el.scoring.torch_runtime import quiet_transformers
 
 _WORK = "unfinished"
 _REPORT = "tuning.json"
@@ -67,7 +68,8 @@ class RunFolder:
         # A base with no masked-LM head was given a random one on loading, which must not be kept.
         dropped = () if bert.has_masked_lm else ("cls.predictions",)
         weights = {name: value for name, value in bert.state_dict().items() if not name.startswith(dropped)}
-        bert.save_pretrained(staged, state_dict=weights)
+        with quiet_transformers():
+            bert.save_pretrained(staged, state_dict=weights)
         vocabulary = self._base.vocabulary
         BertTokenizer(vocab=vocabulary, do_lower_case="A" not in vocabulary).save_pretrained(staged)
         (staged / _REPORT).write_text(json.dumps(report, ensure_ascii=False, indent=2) + "\n", "utf-8")
