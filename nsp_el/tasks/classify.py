@@ -48,7 +48,7 @@ class Classifier(Task):
         self._descriptions: dict[str, str] = dict(described)
         self.labels = tuple(self._descriptions)
         self._bias = np.array(self._saved.get("bias", [0.0] * len(self.labels)))
-        # A saved bias corrects one survey's scores, and a profile that names none means the margin survey.
+        # A saved bias corrects one survey's scores: the margin survey's, unless the profile names another.
         by_slot = len(self.labels) > _FEW_LABELS and not self._bias.any()
         self._survey_kind: str = self._saved.get("survey", "slot" if by_slot else "margin")
         self._filled: dict[str, LabelPrompts] = {}
