@@ -23,11 +23,6 @@ class Checkpoint:
     vocabulary: dict[str, int]
     fingerprint: str
 
-    def tuned_for(self, task: str) -> dict[str, Any]:
-        """The settings that `tune` kept, if it made this model for the task."""
-        settings: dict[str, Any] = self.config.get("nsp_el_task", {})
-        return settings if settings.get("name") == task else {}
-
 
 def find_checkpoint(model: str | Path) -> Checkpoint:
     name = str(model)

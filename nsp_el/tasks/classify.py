@@ -98,7 +98,8 @@ class Classifier(Task):
 
     @property
     def _tuned(self) -> Mapping[str, Any]:
-        return self.scorer.checkpoint.tuned_for(self.name)
+        task = self.scorer.checkpoint.config.get("nsp_el_task", {})
+        return task if task.get("name") == self.name else {}
 
     def _usual_wording(self) -> tuple[str, str]:
         if self._tuned:
