@@ -73,11 +73,8 @@ def fine_tune(scorer, entry, train, dev, test, seed):
         right = sum((output.logits.argmax(1) == gold).sum().item() for output, gold in parts(examples))
         return right / len(examples)
 
-    optimiser, rng, best = (
-        torch.optim.Adam(model.parameters(), lr=RATE, fused=True),
-        random.Random(seed),
-        (-1, None),
-    )
+    optimiser = torch.optim.Adam(model.parameters(), lr=RATE, fused=True)
+    rng, best = random.Random(seed), (-1, None)
     for _ in range(EPOCHS):
         model.train()
         shuffled = rng.sample(train, len(train))

@@ -1,6 +1,4 @@
-"""NSP-tuning on FewCLUE's classification tasks, and for linking on word senses.
-
-For a classification task, `nsp-el bench fewclue` with the same --limit gives zero-shot on the same texts.
+"""NSP-tuning beside zero-shot: on FewCLUE's classification tasks, and for linking on word senses.
 
 python benchmarks/tuning.py $DATA eprstmt [--splits 0 1 2 3 4] [--ablation softmax]
 python benchmarks/tuning.py $DATA senses [--epochs 3] [--top-layers 4 --negatives 3]
@@ -54,6 +52,7 @@ def classification(args, scratch):
         print(f"split {split}: dev by epoch {report.dev_accuracy}, test {runs[-1]}", file=sys.stderr)
     return {
         "n": len(test.examples),
+        "zero_shot": run_task(test, classifier.scorer, "paper")["accuracy"],
         "tuned": fmean(runs),
         "deviation": pstdev(runs),
         "splits": runs,
