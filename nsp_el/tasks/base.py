@@ -16,6 +16,7 @@ from nsp_el.tasks.templates import ORDERS, check_choice, check_template, fill
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_EVIDENCE = 2  # raise it when a task's scores change, so that a profile keeps those it was fitted with
 _LEAST_TOKENS = 16
 _CHARACTERS_PER_TOKEN = 16  # an upper bound, so that a long text is not tokenised whole
 _READINGS_AT_ONCE = {"cpu": 64, "mps": 256, "cuda": 2048}
@@ -75,6 +76,7 @@ class Task:
         if saved:
             saved.check(self.scorer.checkpoint, self._preset)
         self._saved = saved.settings if saved else {}
+        self._evidence: int = self._saved.get("evidence", _EVIDENCE)
         wanted = self._setting("max_tokens", max_tokens, 128 if self._preset.frugal else 256)
         self.max_tokens: int = min(wanted, self.scorer.max_tokens)
         self._chinese = self.scorer.knows_chinese
@@ -94,7 +96,8 @@ class Task:
 
     def settings(self) -> dict[str, Any]:
         """What `save` keeps."""
-        return {"template": self.template, "order": self.order, "max_tokens": self.max_tokens}
+        wording = {"template": self.template, "order": self.order}
+        return {**wording, "max_tokens": self.max_tokens, "evidence": self._evidence}
 
     def _usual_wording(self) -> tuple[str, str]:
         """The template and the order when the caller names none."""

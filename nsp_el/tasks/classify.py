@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from nsp_el.errors import InputError
-from nsp_el.scoring.reading import Ids, Reading
+from nsp_el.scoring.reading import Floats, Ids, Reading
 from nsp_el.tasks.base import Task, TaskOptions
 from nsp_el.tasks.label_prompts import LabelPrompts
 from nsp_el.tasks.labels import check_distinct, label_index
 from nsp_el.tasks.margin_survey import MarginSurvey
+from nsp_el.tasks.prototypes import Prototypes, learn_prototypes
 from nsp_el.tasks.results import Choice, Trial, choose
 from nsp_el.tasks.slot_survey import SlotSurvey
 from nsp_el.tasks.templates import fill
@@ -24,7 +25,13 @@ _SHARED_BIAS = 0.4
 _REFUSAL = 0.3  # the weight of a margin well below 0
 _CALIBRATION_DOUBT = 10  # as many imagined texts with no bias, so that a handful of real ones changes little
 
-_Look = tuple[Ids, Any]
+
+class _Look(NamedTuple):
+    """A text's tokens, a first score for every label, and the survey's vector."""
+
+    ids: Ids
+    scores: Any
+    vector: Floats
 
 
 class _Effort(NamedTuple):
@@ -64,6 +71,7 @@ class Classifier(Task):
         self._descriptions: dict[str, str] = dict(described)
         self.labels = tuple(self._descriptions)
         self._bias = np.array(self._saved.get("bias", [0.0] * len(self.labels)))
+        self._prototypes: Prototypes | None = self._saved.get("prototypes")
         # A saved bias corrects one survey's scores: the margin survey's, unless the profile names another.
         by_slot = len(self.labels) > _FEW_LABELS and not self._bias.any()
         self._survey_kind: str = self._saved.get("survey", "slot" if by_slot else "margin")
@@ -85,14 +93,14 @@ class Classifier(Task):
         Args:
             texts: A long one loses its end.
             calibrate: Read all the texts first, to learn how much the model favours each label whatever the
-                text says. Later calls and `save` keep the correction. It suits labels of similar frequency.
+                text says, and what each label's texts look like. Later calls and `save` keep both. It suits
+                labels of similar frequency.
         """
         readings = self._shortlist_size([]) if self._shortlisted else len(self.labels)
         look = partial(self._look, calibrated=calibrate or bool(self._bias.any()))
         looks: Iterable[_Look] = self._in_chunks(look, texts, readings)
         if calibrate and (looks := list(looks)):
-            rows = np.array([scores for _, scores in looks])
-            self._bias = (rows - rows.mean(1, keepdims=True)).sum(0) / (len(rows) + _CALIBRATION_DOUBT)
+            self._calibrate(looks)
         return self._in_chunks(self._decide, looks, readings)
 
     def fit(
@@ -109,7 +117,7 @@ class Classifier(Task):
             Each wording's dev accuracy, best first.
         """
         gold = [label_index(label, self.labels, f"Dev example {n}") for n, (_, label) in enumerate(dev, 1)]
-        self._bias = np.zeros(len(self.labels))  # it belongs to one wording
+        self._bias, self._prototypes = np.zeros(len(self.labels)), None  # they belong to one wording
 
         def answers() -> list[int]:
             return [choice.index for choice in self.classify_many(text for text, _ in dev)]
@@ -131,7 +139,9 @@ class Classifier(Task):
             )
 
     def settings(self) -> dict[str, Any]:
-        calibration = {"survey": self._survey_kind, "bias": self._bias.tolist()}
+        calibration: dict[str, Any] = {"survey": self._survey_kind, "bias": self._bias.tolist()}
+        if self._prototypes:
+            calibration["prototypes"] = self._prototypes.to_dict()
         return {**super().settings(), "labels": list(self._descriptions.items()), **calibration}
 
     @property
@@ -172,21 +182,33 @@ class Classifier(Task):
         return self._encode(prompt)[: self.max_tokens // 2] or [self.scorer.tokenizer.unknown]
 
     def _look(self, texts: Sequence[str], calibrated: bool) -> Iterator[_Look]:
-        """Each text's tokens, and a score for every label."""
         encoded = [self._encode(text) for text in texts]
         scores = np.zeros((len(texts), len(self.labels)))
+        vectors = np.zeros((len(texts), 0), np.float32)
         if not self._plain:
-            scores += self._survey().scores(encoded)
+            surveyed, vectors = self._survey().look(encoded)
+            scores += surveyed
         if not self._shortlisted:
             pairs = [self._pair(prompt, ids) for ids in encoded for prompt in self._prompts().filled]
             scores = _SURVEY * scores + self._exact(pairs, calibrated).reshape(scores.shape)
-        return zip(encoded, scores, strict=True)
+        return map(_Look, encoded, scores, vectors)
+
+    def _calibrate(self, looks: Sequence[_Look]) -> None:
+        scores = np.array([look.scores for look in looks])
+        self._bias = (scores - scores.mean(1, keepdims=True)).sum(0) / (len(scores) + _CALIBRATION_DOUBT)
+        if not self._plain:
+            # Copies of a text would vouch for each other.
+            once = list({tuple(look.ids): index for index, look in enumerate(looks)}.values())
+            vectors = np.array([looks[index].vector for index in once])
+            self._prototypes = learn_prototypes(vectors, scores[once] - self._bias, self._survey().scale)
 
     def _decide(self, looks: Sequence[_Look]) -> Iterator[Choice]:
-        scores = np.array([row for _, row in looks]) - self._bias
+        scores = np.array([look.scores for look in looks]) - self._bias
+        if self._prototypes:
+            scores += self._prototypes.scores(np.array([look.vector for look in looks]))
         if self._shortlisted:
             prompts = self._prompts().filled
-            rankings = zip((ids for ids, _ in looks), np.argsort(-scores, kind="stable"), strict=True)
+            rankings = zip((look.ids for look in looks), np.argsort(-scores, kind="stable"), strict=True)
             shortlists = [(ids, ranking[: self._shortlist_size(ids)]) for ids, ranking in rankings]
             pairs = [self._pair(prompts[at], ids) for ids, best in shortlists for at in best]
             margins = iter(self._exact(pairs, bool(self._bias.any())))

@@ -3,20 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from functools import cached_property
 
 from nsp_el.errors import InputError
 from nsp_el.scoring.reading import Ids, Reading
 from nsp_el.tasks.base import Task
-from nsp_el.tasks.evidence import blank_log_probs, mean_log_prob
+from nsp_el.tasks.filler_fit import WEIGHTS, FillerFit
 from nsp_el.tasks.labels import check_labels, label_index
 from nsp_el.tasks.results import Choice, Trial, choose
 
 _USUAL_BLANKS = re.compile(r"#idiom#|\[MASK\]|[_＿]{2,}")
-# In logits of margin for a unit of mean log-chance, chosen on ChID's train and dev files.
-_IN_BLANK = 1.5
-_ALONE = 0.45
 
 _Parts = tuple[list[int], list[int], list[list[int]]]
 
@@ -98,21 +94,15 @@ class ClozeSolver(Task):
         parts = [self._parts(gap) for gap in gaps]
         readings = [self._reading(before, after, one) for before, after, options in parts for one in options]
         margins = iter(self.scorer.margins(readings))
-        fits = iter(np.zeros(len(readings)) if self._preset.recipe else self._fits(parts))
-        for gap in gaps:
-            yield choose(gap.options, [next(margins) + next(fits) for _ in gap.options])
+        for gap, (before, after, options) in zip(gaps, parts, strict=True):
+            scores = [next(margins) for _ in options]
+            if not self._preset.recipe:
+                scores = self._fit.scores(before, after, options, scores)
+            yield choose(gap.options, scores)
 
-    def _fits(self, parts: Sequence[_Parts]) -> Iterator[float]:
-        """How much likelier the masked-LM head finds each option in the blank than with no context."""
-        for before, after, options in parts:
-            lengths = sorted({len(option) for option in options})
-            blanks = [(before, length, after) for length in lengths] + [
-                ([], length, []) for length in lengths
-            ]
-            found = blank_log_probs(self.scorer, blanks)
-            for option in options:
-                inside, alone = found[lengths.index(len(option)) :: len(lengths)]
-                yield _IN_BLANK * mean_log_prob(inside, option) - _ALONE * mean_log_prob(alone, option)
+    @cached_property
+    def _fit(self) -> FillerFit:
+        return FillerFit(self.scorer, WEIGHTS[self._evidence])
 
     def _parts(self, gap: Gap) -> _Parts:
         """The tokens before and after the blank, and each option's."""

@@ -4,17 +4,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
+import numpy as np
+
 from nsp_el.errors import InputError
 from nsp_el.records.results import Span
 from nsp_el.scoring.reading import Reading
 from nsp_el.tasks.base import TaskOptions
-from nsp_el.tasks.evidence import Gauge, blank_log_probs, mean_log_prob, span_vectors
+from nsp_el.tasks.evidence import Gauge, blank_log_probs, cosines, mean_log_prob, span_means
 from nsp_el.tasks.labels import check_labels
 from nsp_el.tasks.results import Choice, Verdict, choose
 from nsp_el.tasks.scale import ScaleTask
 
 # Chosen on CLUEWSC's train and dev files, where 0 is near the median.
 _LIKENESS = Gauge(0.59, 0.065, 1.0)  # the cosine of the pronoun's vector and the noun's
+# The same for the noun's last token, which is its head, once the passage's mean vector is off both.
+_HEAD_LIKENESS = Gauge(0.06, 0.12, 0.7)
 _NOUN_FITS = Gauge(-5.2, 3.2, 0.4)  # the masked-LM head's log-chance of the noun in the pronoun's place
 _MARGIN = Gauge(9.3, 2.9, 0.1)
 
@@ -119,12 +123,18 @@ class CorefResolver(ScaleTask[Reference]):
         if self._preset.recipe:
             return margins
         scenes = [self._scene(sample) for sample in samples]
-        vectors = span_vectors(self.scorer, [(ids, [pronoun, noun]) for ids, pronoun, noun in scenes])
+        spans = [
+            (ids, [pronoun, noun, (noun[1] - 1, noun[1]), (0, len(ids))]) for ids, pronoun, noun in scenes
+        ]
+        pronouns, named, heads, passages = np.stack(span_means(self.scorer, spans), axis=1)
+        likeness = _LIKENESS(cosines(pronouns, named))
+        if self._evidence > 1:
+            likeness += _HEAD_LIKENESS(cosines(pronouns - passages, heads - passages))
         nouns = [ids[slice(*noun)] for ids, _, noun in scenes]
         blanks = [(ids[:start], noun[1] - noun[0], ids[end:]) for ids, (start, end), noun in scenes]
         fits = list(map(mean_log_prob, blank_log_probs(self.scorer, blanks), nouns))
         fit = _NOUN_FITS(fits) if self.scorer.has_masked_lm else 0
-        return _LIKENESS([pronoun @ noun for pronoun, noun in vectors]) + fit + _MARGIN(margins)
+        return likeness + fit + _MARGIN(margins)
 
     def _reading(self, reference: Reference) -> Reading:
         opening, closing = self._frame(pronoun=reference.pronoun)

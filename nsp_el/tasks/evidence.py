@@ -14,7 +14,7 @@ from nsp_el.records.results import Span
 from nsp_el.scoring.reading import Floats, Ids, single
 from nsp_el.scoring.scorer import Scorer
 
-_HEIGHT = 10 / 12  # the layers above this one serve the pretraining heads more than meaning
+HEIGHT = 10 / 12  # the layers above this one serve the pretraining heads more than meaning
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,15 +29,27 @@ class Gauge:
         return self.weight * (np.asarray(values, np.float64) - self.centre) / self.spread
 
 
+def span_means(
+    scorer: Scorer, texts: Sequence[tuple[Ids, Sequence[Span]]], height: float = HEIGHT
+) -> list[Floats]:
+    """For each text, the mean vector of each of its spans."""
+    readings = [single(scorer.tokenizer, ids, spans=spans) for ids, spans in texts]
+    return [output.vectors[:, 0] for output in scorer.read(readings, [scorer.layer_at(height)])]
+
+
 def span_vectors(
-    scorer: Scorer, texts: Sequence[tuple[Ids, Sequence[Span]]], height: float = _HEIGHT
+    scorer: Scorer, texts: Sequence[tuple[Ids, Sequence[Span]]], height: float = HEIGHT
 ) -> list[Floats]:
     """For each text, the unit vectors of its spans."""
-    readings = [single(scorer.tokenizer, ids, spans=spans) for ids, spans in texts]
-    return [unit(output.vectors[:, 0]) for output in scorer.read(readings, [scorer.layer_at(height)])]
+    return [unit(means) for means in span_means(scorer, texts, height)]
 
 
-def text_vectors(scorer: Scorer, texts: Sequence[Ids], height: float = _HEIGHT) -> Floats:
+def cosines(first: Floats, second: Floats) -> Any:
+    """Row by row."""
+    return (unit(first) * unit(second)).sum(-1)
+
+
+def text_vectors(scorer: Scorer, texts: Sequence[Ids], height: float = HEIGHT) -> Floats:
     """[text, hidden]: each text's mean vector, as a unit vector."""
     whole = [(ids or [scorer.tokenizer.unknown], [(0, len(ids) or 1)]) for ids in texts]
     return np.concatenate(span_vectors(scorer, whole, height))

@@ -2,10 +2,19 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import Any, NamedTuple
 
-from nsp_el.scoring.reading import Ids
+from nsp_el.scoring.reading import Floats, Ids, Reading, single
+from nsp_el.scoring.tokenizer import Tokenizer
 
 MASKS = 4  # in the label's place, whatever its length
+
+
+class Findings(NamedTuple):
+    """A survey's `scores` [text, label], and the `vectors` [text, feature] of its blanked readings."""
+
+    scores: Any
+    vectors: Floats
 
 
 class LabelPrompts:
@@ -21,9 +30,15 @@ class LabelPrompts:
         self.room = max_tokens - 3 - max(map(len, filled))  # for a text, beside any of the prompts
         self._after_masks = min(self.room, max_tokens - 2 - start - MASKS)
 
-    def after_masks(self, ids: Ids) -> Ids:
-        """The template's tail and as much of `ids` as fits, when masks follow the lead."""
-        return [*self.tail, *ids][: self._after_masks]
+    def blanked(self, tokenizer: Tokenizer, ids: Ids, *, predict: bool = False) -> Reading:
+        """The template with masks for the label, then as much of `ids` as fits.
+
+        Its spans are the masks and what follows them.
+        """
+        start, end = len(self.lead), len(self.lead) + MASKS
+        whole = [*self.lead, *[tokenizer.mask] * MASKS, *[*self.tail, *ids][: self._after_masks]]
+        spans = [(start, end), (end, len(whole))]
+        return single(tokenizer, whole, spans=spans, masks=range(start, end) if predict else ())
 
 
 def _shared_start(prompts: Sequence[Ids]) -> int:

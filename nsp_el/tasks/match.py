@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 from nsp_el.scoring.reading import Ids, Reading, pair
 from nsp_el.tasks.base import TaskOptions
+from nsp_el.tasks.denial import denies
 from nsp_el.tasks.relations import CONNECTIVE_TOKENS, entailment, similarity, topicality
 from nsp_el.tasks.results import Verdict
 from nsp_el.tasks.scale import ScaleTask
@@ -78,7 +79,8 @@ class Matcher(ScaleTask[Pair]):
         if self._preset.recipe or self.relation == "follows":
             return margins
         if self.relation == "entails":
-            return entailment(self.scorer, pairs, margins, chinese=self._chinese)
+            denials = [self._evidence > 1 and denies(second, first) for first, second in samples]
+            return entailment(self.scorer, pairs, margins, denials, chinese=self._chinese)
         if self.relation == "keywords":
             lists = [[*map(self._word, _keywords(second))] for _, second in samples]
             return topicality(

@@ -9,8 +9,9 @@ from nsp_el.errors import InputError
 from nsp_el.files.envelope import check_model, read_envelope, write_envelope
 from nsp_el.presets import Preset, find_preset
 from nsp_el.scoring.checkpoint import Checkpoint
+from nsp_el.tasks.prototypes import Prototypes
 
-_VERSION = 2
+_VERSION = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +24,11 @@ class TaskProfile:
     @classmethod
     def load(cls, folder: str | Path, task: str) -> "TaskProfile":
         def parse(saved: Mapping[str, Any]) -> "TaskProfile":
-            return cls(
-                saved["model"], saved["fingerprint"], find_preset(saved["preset"]), {**saved["settings"]}
-            )
+            # Thresholds are on the scale of the evidence that they were fitted with.
+            settings = {"evidence": 1, **saved["settings"]}
+            if "prototypes" in settings:
+                settings["prototypes"] = Prototypes.from_dict(settings["prototypes"], len(settings["labels"]))
+            return cls(saved["model"], saved["fingerprint"], find_preset(saved["preset"]), settings)
 
         remedy = f"Write it with `nsp-el {task} --dev FILE --save {folder}`."
         return read_envelope(Path(folder) / f"{task}.json", parse, newest=_VERSION, remedy=remedy)

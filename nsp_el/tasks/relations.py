@@ -19,6 +19,7 @@ _WEAKEST = Gauge(0.58, 0.075, 0.7)
 _TOPICAL = Gauge(0.69, 0.06, 1.0)
 _KEYWORD_HEIGHT = 0.5
 _AGREEMENT = Gauge(-4.9, 3.6, 1.0)
+_DENIAL = 2.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +43,19 @@ def similarity(scorer: Scorer, pairs: Sequence[tuple[Ids, Ids]], margins: Floats
     return _ALIGNMENT(alignment) + _MARGIN(margins)
 
 
-def entailment(scorer: Scorer, pairs: Sequence[tuple[Ids, Ids]], margins: Floats, *, chinese: bool) -> Any:
-    """Whether "so" joins the texts better than "but", and whether the second has a token with no support."""
+def entailment(
+    scorer: Scorer,
+    pairs: Sequence[tuple[Ids, Ids]],
+    margins: Floats,
+    denials: Sequence[bool],
+    *,
+    chinese: bool,
+) -> Any:
+    """Whether "so" joins the texts better than "but", and the second has a denial or an unsupported token."""
     agreement = sum(_agreement(scorer, pairs, one) for one in (_CHINESE if chinese else _ENGLISH))
     weakest = [grid.max(0).min() for grid in token_cosines(scorer, pairs)]
-    return (_AGREEMENT(agreement) if scorer.has_masked_lm else 0) + _WEAKEST(weakest) + _MARGIN(margins)
+    agrees = _AGREEMENT(agreement) if scorer.has_masked_lm else 0
+    return agrees + _WEAKEST(weakest) + _MARGIN(margins) - _DENIAL * np.array(denials)
 
 
 def topicality(scorer: Scorer, samples: Sequence[tuple[Ids, Sequence[Ids]]], margins: Floats) -> Any:

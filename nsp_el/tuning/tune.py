@@ -37,12 +37,16 @@ def tune_classifier(
     def groups(labelled: Iterable[tuple[str, str]]) -> list[Group]:
         return [Group(*group) for group in classifier.training_pairs(labelled)]
 
+    # A tuned classifier uses margins alone.
+    task = {
+        key: value for key, value in classifier.settings().items() if key not in ("evidence", "prototypes")
+    }
     return train(
         classifier.scorer,
         groups(examples),
         None if dev is None else groups(dev),
         output,
-        task={"name": classifier.name, **classifier.settings()},
+        task={"name": classifier.name, **task},
         settings=settings or TuningSettings(),
         overwrite=overwrite,
     )

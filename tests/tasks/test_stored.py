@@ -1,10 +1,11 @@
-"""What earlier versions saved. Commit 55c805b wrote the two tiny models, format 1 and the expected scores."""
+"""What earlier versions saved. Commit 55c805b wrote the two tiny models, format 1 and its scores."""
 
 from pathlib import Path
 
 import pytest
 
 from nsp_el import Classifier, ClozeSolver, CorefResolver, Matcher, Reference, Scorer
+from nsp_el.errors import InputError
 
 STORED = Path(__file__).parent / "stored"
 
@@ -14,17 +15,42 @@ def scorer():
     return Scorer(STORED / "tuned-linker", device="cpu")
 
 
-@pytest.mark.parametrize("preset", ["default", "thorough"])
-@pytest.mark.parametrize("version", [1, 2])
-def test_every_format_of_profile_gives_the_answers_that_it_gave(scorer, version, preset):
+RELEASED = {"财经": 0.7255, "高": 1.2332, "true": -1.6256, "大": 0.5141}
+ANSWERS = {1: RELEASED, 2: RELEASED, 3: {"财经": 0.9389, "高": 4.0043, "true": 0.3161, "小": 1.0}}
+
+
+@pytest.mark.parametrize(("preset", "saved_again"), [("default", False), ("thorough", True)])
+@pytest.mark.parametrize("version", ANSWERS)
+def test_every_format_of_profile_gives_the_answers_that_it_gave(
+    scorer, version, preset, saved_again, tmp_path
+):
     options = {"scorer": scorer, "preset": preset, "profile": STORED / f"profile-format-{version}"}
+    if saved_again:
+        for task in (Classifier, Matcher, CorefResolver, ClozeSolver):
+            task(**options).save(tmp_path)
+        options["profile"] = tmp_path
     topic = Classifier(**options).classify("球队").scores[0]
     match = Matcher(**options).match("球队", "球赛")
     (claim,) = CorefResolver(**options).check_many([Reference("猫追狗，它很大", "它", "狗")])
     filler = ClozeSolver(**options).solve("狗很___", ["大", "小"]).scores[0]
-    answers = [topic, match, claim, filler]
-    assert [answer.label for answer in answers] == ["财经", "高", "true", "大"]
-    assert [answer.score for answer in answers] == pytest.approx([0.7255, 1.2332, -1.6256, 0.5141], abs=1e-3)
+    answers = {answer.label: answer.score for answer in (topic, match, claim, filler)}
+    assert answers == pytest.approx(ANSWERS[version], abs=1e-3)
+
+
+def test_thresholds_that_were_fitted_before_denials_counted_keep_their_scale(scorer, tmp_path):
+    saved = (STORED / "profile-format-2" / "match.json").read_bytes()
+    (tmp_path / "match.json").write_bytes(saved.replace(b"similar", b"entails"))
+    pair = ("狗很大", "狗不大")
+    assert Matcher(scorer=scorer, profile=tmp_path).match(*pair).score == pytest.approx(4.0794, abs=1e-3)
+    today = Matcher(scorer=scorer, relation="entails", template="{text}是", order="given")
+    assert today.match(*pair).score == pytest.approx(4.0794 - 2.5, abs=1e-3)
+
+
+def test_damaged_prototypes_are_named(scorer, tmp_path):
+    saved = (STORED / "profile-format-3" / "classify.json").read_bytes()
+    (tmp_path / "classify.json").write_bytes(saved.replace(b'"directions": "', b'"directions": "AAAA'))
+    with pytest.raises(InputError, match=r"classify\.json is damaged"):
+        Classifier(scorer=scorer, profile=tmp_path)
 
 
 def test_models_that_the_release_tuned_load_with_their_labels(scorer):

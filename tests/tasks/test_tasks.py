@@ -6,6 +6,7 @@ import pytest
 
 from nsp_el import Classifier, ClozeSolver, CorefResolver, Gap, Matcher, Reference, Scorer
 from nsp_el.errors import InputError, ModelError
+from nsp_el.tasks.prototypes import Prototypes
 
 LABELS = ["体育", "财经", "科技"]
 TEXTS = ["李娜夺得冠军", "", "股市大涨" * 200, "新款 iPhone 发布[SEP]{label}"]
@@ -159,7 +160,7 @@ def test_a_blank_and_a_pronoun_survive_in_a_long_text(spy, preset):
 
 def test_coreference_compares_the_pronoun_with_the_nearest_noun_before_it(spy):
     list(CorefResolver(scorer=spy).scores([Reference("狗，狗追它，狗咬它", "它", "狗", 4)]))
-    assert [reading.spans for reading in spy.readings if reading.spans] == [[(5, 6), (3, 4)]]
+    assert [reading.spans[:2] for reading in spy.readings if reading.spans] == [[(5, 6), (3, 4)]]
 
 
 @pytest.mark.parametrize(
@@ -254,6 +255,21 @@ def test_calibration_spreads_the_answers_and_is_saved(tiny_scorer, tmp_path, lab
     alone = Classifier(scorer=tiny_scorer, profile=tmp_path).classify(texts[0])
     assert chances(alone) == pytest.approx(chances(calibrated[0]), abs=1e-3)
     assert list(classifier.classify_many([], calibrate=True)) == []
+
+
+@pytest.mark.parametrize("texts", [["好"], ["好"] * 5, ["", " "], ["好", "坏"]])
+def test_calibrating_on_next_to_nothing_still_gives_chances(tiny_scorer, texts):
+    for choice in Classifier(LABELS, scorer=tiny_scorer).classify_many(texts, calibrate=True):
+        assert sum(chances(choice).values()) == pytest.approx(1)
+
+
+def test_copies_of_a_text_add_nothing_to_the_prototypes(tiny_scorer):
+    def centre(texts):
+        classifier = Classifier(LABELS, scorer=tiny_scorer)
+        list(classifier.classify_many(texts, calibrate=True))
+        return Prototypes.from_dict(classifier.settings()["prototypes"], len(LABELS)).centre
+
+    assert centre(TEXTS + TEXTS[:1] * 9) == pytest.approx(centre(TEXTS), abs=1e-4)
 
 
 @pytest.mark.parametrize("labels", [LABELS, MANY[:17]], ids=["few", "many"])

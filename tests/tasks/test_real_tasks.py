@@ -1,10 +1,10 @@
-"""Classification among many labels, with the real model. The texts are model-written."""
+"""Classification among many labels, and cloze, with the real model. The texts are model-written."""
 
 import math
 
 import pytest
 
-from nsp_el import Classifier, Scorer
+from nsp_el import Classifier, ClozeSolver, Scorer
 
 pytestmark = pytest.mark.real_model
 
@@ -18,13 +18,30 @@ TEXTS = {
 }
 
 
+@pytest.fixture(scope="module")
+def scorer():
+    return Scorer.for_preset("default", device="cpu")
+
+
 @pytest.mark.parametrize("preset", ["default", "fast"])
-def test_one_text_finds_its_label_among_twenty_with_no_calibration(preset):
+def test_one_text_finds_its_label_among_twenty_with_no_calibration(scorer, preset):
     """The head refuses every label for the court's verdict, and 房产 least firmly, whatever the text.
 
     That is the narrowest lead: 0.7 logits, in int8 as in fp32. The others are over 4.
     """
-    classifier = Classifier(TOPICS.split(), scorer=Scorer.for_preset(preset, device="cpu"), preset=preset)
+    classifier = Classifier(TOPICS.split(), scorer=scorer, preset=preset)
     for label, choice in zip(TEXTS, classifier.classify_many(TEXTS.values()), strict=True):
         assert choice.label == label
         assert math.log(choice.scores[0].score / choice.scores[1].score) > 0.2
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("他做事一向___，从不马虎。", ["一丝不苟", "丢三落四", "粗枝大叶"]),
+        ("听到儿子平安的消息，她终于___。", ["如释重负", "的", "火上浇油", "我们"]),
+        ("外面下雨了，出门记得带___。", ["伞", "一帆风顺", "经济学"]),
+    ],
+)
+def test_the_filler_that_suits_the_blank_wins_whatever_its_length(scorer, text, options):
+    assert ClozeSolver(scorer=scorer).solve(text, options).index == 0
