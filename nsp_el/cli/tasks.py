@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @click.option(
     "--calibrate",
     is_flag=True,
-    help="Even out the model's bias among the labels, by reading all of --input first.",
+    help="Read all of --input first, to even out the labels and learn what their texts look like.",
 )
 @task_options("{label}, and optionally {description}")
 def classify(

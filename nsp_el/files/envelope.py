@@ -22,6 +22,8 @@ def read_envelope(
         saved = orjson.loads(path.read_bytes())
         # Version 1 of a task's profile calls it `version`.
         version = saved["format_version"] if "format_version" in saved else saved["version"]
+        if not isinstance(version, int | float) or version < 1:
+            raise ValueError(f"its format is {version!r}")
         if version in range(1, newest + 1):
             return parse({**saved, "format_version": version})
     except (ValueError, KeyError, TypeError, AttributeError, OSError) as error:

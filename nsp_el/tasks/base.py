@@ -9,15 +9,13 @@ from nsp_el.errors import InputError
 from nsp_el.presets import find_preset
 from nsp_el.scoring.reading import Ids, Reading, pair, share_budget
 from nsp_el.scoring.scorer import Scorer
-from nsp_el.tasks.profile import TaskProfile
+from nsp_el.tasks.profile import EVIDENCE, LEAST_TOKENS, TaskProfile
 from nsp_el.tasks.results import Trial
 from nsp_el.tasks.templates import ORDERS, check_choice, check_template, fill
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_EVIDENCE = 2  # raise it when a task's scores change, so that a profile keeps those it was fitted with
-_LEAST_TOKENS = 16
 _CHARACTERS_PER_TOKEN = 16  # an upper bound, so that a long text is not tokenised whole
 _READINGS_AT_ONCE = {"cpu": 64, "mps": 256, "cuda": 2048}
 
@@ -68,21 +66,23 @@ class Task:
         self._check_wording(template, order)
         if scorer is not None and model is not None:
             raise InputError("Give a scorer or a model, not both.")
-        if max_tokens is not None and max_tokens < _LEAST_TOKENS:
-            raise InputError(f"--max-tokens must be at least {_LEAST_TOKENS}, not {max_tokens}.")
+        if max_tokens is not None and max_tokens < LEAST_TOKENS:
+            raise InputError(f"--max-tokens must be at least {LEAST_TOKENS}, not {max_tokens}.")
         saved = None if profile is None else TaskProfile.load(profile, self.name)
         self.preset = preset
         self.scorer = scorer or Scorer.for_preset(preset, model, device=device)
         if saved:
             saved.check(self.scorer.checkpoint, self._preset)
         self._saved = saved.settings if saved else {}
-        self._evidence: int = self._saved.get("evidence", _EVIDENCE)
+        self._evidence: int = self._saved.get("evidence", EVIDENCE)
         wanted = self._setting("max_tokens", max_tokens, 128 if self._preset.frugal else 256)
         self.max_tokens: int = min(wanted, self.scorer.max_tokens)
         self._chinese = self.scorer.knows_chinese
         usual_template, usual_order = self._usual_wording()
         self.template: str = self._setting("template", template, usual_template)
         self.order: str = self._setting("order", order, usual_order)
+        if saved:
+            self._check_wording(self.template, self.order)
 
     def save(self, folder: str | Path) -> None:
         """Keep the settings, and whatever was fitted, for `profile=folder`.

@@ -42,7 +42,9 @@ class Matcher(ScaleTask[Pair]):
     ) -> None:
         self.relation = check_choice(relation or RELATIONS[0], RELATIONS, "relation")
         super().__init__(labels, proportions, **options)
-        self.relation = self._setting("relation", relation, self.relation)
+        self.relation = check_choice(
+            self._setting("relation", relation, self.relation), RELATIONS, "relation"
+        )
 
     def match(self, first: str, second: str) -> Verdict:
         """One pair's label and score.

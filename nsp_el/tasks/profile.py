@@ -1,6 +1,6 @@
 """What a task learnt from a dev set, as one JSON file in a profile folder."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from nsp_el.scoring.checkpoint import Checkpoint
 from nsp_el.tasks.prototypes import Prototypes
 
 _VERSION = 3
+LEAST_TOKENS = 16
+EVIDENCE = 2  # raise it, and the version, when scores change: thresholds hold only on their own scale
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,10 +26,7 @@ class TaskProfile:
     @classmethod
     def load(cls, folder: str | Path, task: str) -> "TaskProfile":
         def parse(saved: Mapping[str, Any]) -> "TaskProfile":
-            # Thresholds are on the scale of the evidence that they were fitted with.
-            settings = {"evidence": 1, **saved["settings"]}
-            if "prototypes" in settings:
-                settings["prototypes"] = Prototypes.from_dict(settings["prototypes"], len(settings["labels"]))
+            settings = _checked(saved["settings"])
             return cls(saved["model"], saved["fingerprint"], find_preset(saved["preset"]), settings)
 
         remedy = f"Write it with `nsp-el {task} --dev FILE --save {folder}`."
@@ -49,3 +48,42 @@ class TaskProfile:
             raise InputError(
                 f"The profile was fitted with --preset {self.preset.name}. Pass that, or fit again."
             )
+
+
+def _checked(saved: Mapping[str, Any]) -> dict[str, Any]:
+    """People edit profiles, and a wrong value should be named before it reaches the model."""
+    settings = {"evidence": 1, **saved}
+    for name, value in settings.items():
+        if name in _IS_VALID and not _IS_VALID[name](value):
+            raise ValueError(f"its {name} is {value!r:.60}")
+    for name in settings.keys() & {"max_tokens", "evidence"}:
+        settings[name] = int(settings[name])
+    if "bias" in settings and len(settings["bias"]) != len(settings["labels"]):
+        raise ValueError("it does not have one bias for each label")
+    if "prototypes" in settings:
+        settings["prototypes"] = Prototypes.from_dict(settings["prototypes"], len(settings["labels"]))
+    return settings
+
+
+def _numbers(values: Any) -> bool:
+    return isinstance(values, list) and all(isinstance(value, int | float) for value in values)
+
+
+def _labels(labels: Any) -> bool:
+    """Names, or for a classifier [name, description]s."""
+    return isinstance(labels, list) and all(
+        isinstance(label, str) or [type(part) for part in label] == [str, str] for label in labels
+    )
+
+
+_IS_VALID: dict[str, Callable[[Any], bool]] = {
+    "template": lambda value: isinstance(value, str),
+    "order": lambda value: isinstance(value, str),
+    "max_tokens": lambda value: _numbers([value]) and value >= LEAST_TOKENS,
+    "evidence": lambda value: value in range(1, EVIDENCE + 1),
+    "survey": lambda value: value in ("margin", "slot"),
+    "labels": _labels,
+    "bias": _numbers,
+    "thresholds": lambda value: value is None or _numbers(value),
+    "proportions": lambda value: value is None or _numbers(value),
+}

@@ -1,5 +1,6 @@
 """What earlier versions saved. Commit 55c805b wrote the two tiny models, format 1 and its scores."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -46,11 +47,41 @@ def test_thresholds_that_were_fitted_before_denials_counted_keep_their_scale(sco
     assert today.match(*pair).score == pytest.approx(4.0794 - 2.5, abs=1e-3)
 
 
-def test_damaged_prototypes_are_named(scorer, tmp_path):
-    saved = (STORED / "profile-format-3" / "classify.json").read_bytes()
-    (tmp_path / "classify.json").write_bytes(saved.replace(b'"directions": "', b'"directions": "AAAA'))
-    with pytest.raises(InputError, match=r"classify\.json is damaged"):
-        Classifier(scorer=scorer, profile=tmp_path)
+@pytest.mark.parametrize(
+    ("task", "name", "value", "message"),
+    [
+        (
+            Classifier,
+            "prototypes",
+            {"centre": "AAAAAA==", "directions": "AAAA"},
+            r"classify\.json is damaged",
+        ),
+        (Classifier, "bias", [0.1, None], r"classify\.json is damaged \(its bias"),
+        (Classifier, "bias", [0.1], "one bias for each label"),
+        (Classifier, "labels", [["体育", ""], [None, ""]], "its labels"),
+        (Classifier, "template", "新闻", r"no \{label\} slot"),
+        (Matcher, "thresholds", ["N/A"], "its thresholds"),
+        (Matcher, "relation", "Entails", "Unknown relation"),
+        (ClozeSolver, "max_tokens", "128", "its max_tokens"),
+        (ClozeSolver, "evidence", 9, "its evidence"),
+        (ClozeSolver, "order", None, "its order"),
+    ],
+)
+def test_a_wrong_value_in_an_edited_profile_is_named(scorer, tmp_path, task, name, value, message):
+    saved = json.loads((STORED / "profile-format-3" / f"{task.name}.json").read_bytes())
+    saved["settings"][name] = value
+    (tmp_path / f"{task.name}.json").write_text(json.dumps(saved))
+    with pytest.raises(InputError, match=message):
+        task(scorer=scorer, profile=tmp_path)
+
+
+def test_numbers_that_another_tool_rewrote(scorer, tmp_path):
+    saved = (STORED / "profile-format-3" / "cloze.json").read_bytes()
+    (tmp_path / "cloze.json").write_bytes(saved.replace(b": 128", b": 128.0"))
+    assert ClozeSolver(scorer=scorer, profile=tmp_path).solve("狗很___", ["大", "小"]).label == "小"
+    (tmp_path / "cloze.json").write_bytes(saved.replace(b'version": 3', b'version": "3"'))
+    with pytest.raises(InputError, match="its format is '3'"):
+        ClozeSolver(scorer=scorer, profile=tmp_path)
 
 
 def test_models_that_the_release_tuned_load_with_their_labels(scorer):
