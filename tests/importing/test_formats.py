@@ -211,7 +211,7 @@ WORDNET = {
 }
 
 
-def test_wordnet(imported, tmp_path):
+def test_wordnet(imported, tmp_path, caplog):
     folder = tmp_path / "dict"
     folder.mkdir()
     for name in [*WORDNET, "data.verb", "index.verb", "data.adv", "index.adv"]:
@@ -221,6 +221,8 @@ def test_wordnet(imported, tmp_path):
     assert (slope.description, slope.summary) == ("sloping land", 'bank: sloping land; "a river bank"')
     assert (big.name, big.type, fore.name, fore.type) == ("Big Bank", "noun", "fore", "adjective")
     assert 8 > fore.popularity > 7 > lender.popularity > slope.popularity
+    assert "index.adj lacks 1 of the synsets" in caplog.text
+    assert "index.noun" not in caplog.text
     with pytest.raises(InputError, match="not a WordNet dict folder"):
         imported(Path(__file__).parent)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from nsp_el.errors import InputError
-from nsp_el.files.source import BadRecord, open_source
+from nsp_el.files.source import BadRecord, notice, open_source
 from nsp_el.kb.formats import Found
 from nsp_el.kb.formats.origin import Origin
 from nsp_el.records.entity import Entity
@@ -44,7 +44,9 @@ def read(origin: Origin) -> Iterator[Found]:
     counts = dict(count for _, count in _parsed(folder / "cntlist.rev", _parse_count))
     for suffix, part_of_speech in _PARTS_OF_SPEECH.items():
         synsets = {synset.offset: synset for _, synset in _parsed(folder / f"data.{suffix}", _parse_synset)}
+        unlisted = set(synsets)
         for place, (lemma, offsets) in _parsed(folder / f"index.{suffix}", _parse_index):
+            unlisted.difference_update(offsets)
             try:
                 senses = [(synsets[offset], *_sense(lemma, synsets[offset], synsets)) for offset in offsets]
             except KeyError:
@@ -62,6 +64,11 @@ def read(origin: Origin) -> Iterator[Found]:
                     popularity=round(counts.get(key, 0) + 1 / (number + 1), 5),  # sense order breaks ties
                 )
                 yield place, entity
+        if unlisted:
+            notice(
+                f"{folder / f'index.{suffix}'} lacks {len(unlisted):,} of the synsets in data.{suffix}, "
+                "so they were left out. If it was cut short, copy the folder again."
+            )
 
 
 def _sense(lemma: str, synset: _Synset, synsets: dict[str, _Synset]) -> tuple[str, str]:
