@@ -48,7 +48,9 @@ def tune(tiny_scorer):
 
 
 def weights(folder):
-    return load_file(folder / "model.safetensors")
+    """Under today's names: transformers 5.0 saves a layer norm's as gamma and beta."""
+    saved = load_file(folder / "model.safetensors")
+    return {name.replace(".gamma", ".weight").replace(".beta", ".bias"): one for name, one in saved.items()}
 
 
 def differences(one, other):
