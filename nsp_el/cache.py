@@ -6,6 +6,7 @@ import os
 import shutil
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -29,6 +30,13 @@ def digest(*parts: str | bytes) -> str:
     return hasher.hexdigest()[:16]
 
 
+def make_private(path: Path) -> None:
+    """Let only its owner read a cached file. What is made from a KB tells as much as the KB does."""
+    with suppress(OSError):  # some network and FAT drives have no modes
+        if path.stat().st_mode & 0o077:
+            path.chmod(0o600)
+
+
 def build_once(name: str, build: Callable[[Path], None]) -> Path:
     """Return the cached file or folder `name`, calling `build(path)` first if it is missing or damaged.
 
@@ -50,7 +58,7 @@ def build_once(name: str, build: Callable[[Path], None]) -> Path:
 def _rebuild(target: Path, record: Path, build: Callable[[Path], None]) -> None:
     workshop = target.with_name(f"partial-{target.name}")
     shutil.rmtree(workshop, ignore_errors=True)
-    workshop.mkdir()
+    workshop.mkdir(0o700)
     try:
         built = workshop / target.name
         build(built)

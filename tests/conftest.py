@@ -1,8 +1,11 @@
 import os
+import shlex
+import shutil
 import string
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 ROOT = Path(__file__).parent.parent
 
@@ -77,3 +80,20 @@ def tiny_scorer(tiny_model):
     from nsp_el import Scorer
 
     return Scorer(tiny_model, device="cpu")
+
+
+@pytest.fixture
+def in_suppliers_folder(tmp_path, monkeypatch, tiny_model):
+    """Runs a command line in a copy of docs/names, which has suppliers.db, and gives what it printed."""
+    from nsp_el.cli.main import main
+
+    monkeypatch.chdir(shutil.copytree(ROOT / "docs" / "names", tmp_path / "names"))
+
+    def run(line, status=0):
+        model = [] if line.startswith(("kb", "report")) else ["--model", str(tiny_model), "--device", "cpu"]
+        result = CliRunner().invoke(main, [*shlex.split(line), *model], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.stdout + result.stderr
+
+    run("kb import suppliers.csv --column facts=城市 --kb suppliers.db")
+    return run

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 Cell = str | int | float
 
@@ -19,6 +21,22 @@ _PLACEHOLDERS = {
     *("无。", "暂无。", "暂无数据", "暂无信息", "暂无简介", "暂无描述"),
     *("nan", "NaN", "NaT", "<NA>", "NA", "N/A", "n/a", "null", "NULL", "(null)", "None", "none", "\\N"),
 }
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class CellStyle:
+    """How a workbook shows a cell. `looks` are openpyxl's font, fill, border and alignment, by name."""
+
+    number_format: str
+    looks: Mapping[str, Any] = field(default_factory=dict)
+
+
+class StyledCell(NamedTuple):
+    """A workbook's cell: as it is `shown`, and the date, number or text that it stores."""
+
+    shown: Cell
+    value: Any
+    style: CellStyle
 
 
 def is_placeholder(text: str) -> bool:

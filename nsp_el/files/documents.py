@@ -10,6 +10,7 @@ from nsp_el.files.source import BadRecord, Source, open_source, strictly
 from nsp_el.records.results import Document, Span
 
 TEXT_HEADERS = ("text", "文本", "正文", "内容", "內容", "句子", "content", "sentence")
+NAME_HEADERS = ("name", "名称", "名稱", "名字", "姓名")
 
 
 def read_documents(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Document]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nsp_el.errors import InputError
+from nsp_el.files.answer_columns import is_same_answer, suggested_in
 from nsp_el.files.documents import check_span, mentions_key, parse_document
 from nsp_el.files.fields import as_offset, as_text, objects_at, unexpected
 from nsp_el.files.records import read_records
@@ -54,7 +55,10 @@ class LabelledText:
 
 
 def read_labelled(path: str | Path, *, encoding: str = "utf-8") -> Iterator[LabelledText]:
-    """The labelled texts in the JSON file at `path`, which is in `encoding`."""
+    """The labelled texts in the JSON file at `path`, which is in `encoding`.
+
+    A name whose `outcome` still says "review" beside the answer that nsp-el gave is not labelled.
+    """
     if suffix_of(path) in TABLE_SUFFIXES:
         raise InputError(
             f'{path} is a table. A labelled table needs the columns "name" and "entity_id", and is for '
@@ -67,7 +71,8 @@ def read_labelled(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Labe
             raise BadRecord(place, 'the record has no labels. It needs "mentions" or DuEL\'s "mention_data".')
         parse = _own_label if key == "mentions" else _duel_label
         labels = zip(document.spans, objects_at(record, key, place), strict=True)
-        mentions, complete = tuple(parse(span, one, place) for span, one in labels), record.get("complete")
+        mentions = tuple(parse(span, one, place) for span, one in labels if not _awaits_review(one, place))
+        complete = record.get("complete") if len(mentions) == len(document.spans) else False
         yield LabelledText(
             document.text,
             mentions,
@@ -88,7 +93,8 @@ def take_labelled(
         raise InputError(f"{name} has more than {MAX_TEXTS:,} texts. Use a sample of it.")
     if not any(text.mentions or text.not_names for text in texts):
         raise InputError(
-            f'{name} has no labelled mention. Give each mention an "entity_id", or null for NIL.'
+            f'{name} has no labelled mention. Give each mention an "entity_id", or null for NIL, '
+            'and no "outcome" of review.'
         )
     return texts
 
@@ -100,6 +106,12 @@ def duel_answer(mention: Mapping[str, Any], place: str) -> str:
             place, f'{mention.get("mention")!r} has no "kb_id". DuEL\'s test file has none; use its dev file.'
         )
     return answer
+
+
+def _awaits_review(mention: Mapping[str, Any], place: str) -> bool:
+    if mention.get("outcome") != "review" or (suggested := suggested_in(mention)) is None:
+        return False
+    return is_same_answer(suggested, as_text(mention.get("entity_id"), "entity_id", place))
 
 
 def _duel_label(span: Span, mention: Mapping[str, Any], place: str) -> GoldMention:

@@ -1,14 +1,29 @@
-"""What `nsp-el link` wrote, read back: JSON Lines, or a table in either of its layouts."""
+"""What `nsp-el link` wrote, read back: JSON Lines, or a table in either of its layouts.
 
-import re
+Where a person has changed an id, the name, type and confidence beside it are the old answer's, and are
+dropped.
+"""
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from nsp_el.files.answer_columns import (
+    SUGGESTED,
+    answer_positions,
+    is_answer_column,
+    is_corrected,
+    is_nil,
+    is_same_answer,
+    join_values,
+    runner_up_names,
+    split_values,
+    suggested_in,
+)
 from nsp_el.files.cells import is_placeholder
-from nsp_el.files.documents import TEXT_HEADERS, check_span, parse_document
+from nsp_el.files.documents import NAME_HEADERS, TEXT_HEADERS, check_span, parse_document
 from nsp_el.files.fields import as_offset, as_text, objects_at, unexpected
 from nsp_el.files.records import holds_json, scan_records
 from nsp_el.files.source import BadRecord, open_source, strictly, suffix_of
@@ -18,12 +33,8 @@ from nsp_el.records.results import LinkedText, Mention, Span
 Linked = str | Path | Iterable[LinkedText]
 
 _LINK_FIRST = "Give a file written by `nsp-el link --input TEXTS --output FILE`."
-_NEEDED = ("mention", "start", "end", "entity_id")
-_HEADER = Header([[name] for name in _NEEDED], _LINK_FIRST)
-# A column of the table, and the key that a mention's record has for it.
-_KEYS = {"entity_id": "entity_id", "entity_name": "name", "entity_type": "type", "confidence": "confidence"}
-_REVIEW = re.compile(r"outcome|candidate_\d+_\w+")  # what --whole adds
-_JOINED_BY = " | "
+_HEADER = Header([[name] for name in ("mention", "start", "end", "entity_id")], _LINK_FIRST)
+_EACH_MENTION = ("entity_id", "entity_name", "entity_type", "confidence", SUGGESTED)
 
 
 def read_linked(linked: Linked, *, encoding: str = "utf-8", sheet: str | None = None) -> Iterator[LinkedText]:
@@ -46,21 +57,34 @@ def _from_record(place: str, record: Mapping[str, Any]) -> LinkedText:
         raise BadRecord(place, f'the record has no "mentions", so it has not been linked. {_LINK_FIRST}')
     document = parse_document(record, place)
     pairs = zip(document.spans or (), objects_at(record, "mentions", place), strict=True)
-    mentions = tuple(_mention(document.text, span, fields, place) for span, fields in pairs)
+    mentions = tuple(_from_fields(document.text, span, fields, place) for span, fields in pairs)
     return LinkedText(document.text, mentions, document.extra)
 
 
-def _mention(text: str, span: Span, fields: Mapping[str, Any], place: str) -> Mention:
+def _from_fields(text: str, span: Span, fields: Mapping[str, Any], place: str) -> Mention:
     if "entity_id" not in fields:
         raise BadRecord(place, f'the mention at {span[0]} has no "entity_id". {_LINK_FIRST}')
     entity_id, name, type_, confidence = (
-        as_text(fields.get(key), key, place).strip() for key in _KEYS.values()
+        as_text(fields.get(key), key, place).strip() for key in ("entity_id", "name", "type", "confidence")
     )
-    sureness = _confidence(confidence, place)
+    suggested = suggested_in(fields)
+    if suggested is None or is_same_answer(suggested, entity_id):
+        return _mention(text, span, entity_id, name, type_, _confidence(confidence, place))
+    names = {one.get("entity_id"): one.get("name") for one in objects_at(fields, "candidates", place)}
+    # A name that is no candidate's was typed along with the id.
+    typed = "" if name in names.values() else name
+    return _corrected(text, span, entity_id, names.get(entity_id) or typed, type_)
+
+
+def _mention(text: str, span: Span, entity_id: str, name: str, type_: str, confidence: float) -> Mention:
     words = text[span[0] : span[1]]
-    if entity_id in ("", "NIL"):
-        return Mention(*span, words, None, None, type_, sureness)
-    return Mention(*span, words, entity_id, name or words, type_, sureness)
+    if is_nil(entity_id):
+        return Mention(*span, words, None, None, type_, confidence)
+    return Mention(*span, words, entity_id, name or words, type_, confidence)
+
+
+def _corrected(text: str, span: Span, entity_id: str, name: str, old_type: str) -> Mention:
+    return _mention(text, span, entity_id, name, old_type if is_nil(entity_id) else "", 1.0)
 
 
 def _confidence(written: str, place: str) -> float:
@@ -74,11 +98,11 @@ def _confidence(written: str, place: str) -> float:
 
 def _from_table(table: Table) -> Iterator[LinkedText]:
     """With --row-per-mention, a text goes on for as long as its cells repeat and its spans are new."""
-    ours = {name: at for name in {*_NEEDED, *_KEYS} if (at := _last_column(table, name)) is not None}
-    theirs = [
-        at for at, name in enumerate(table.columns) if at not in ours.values() and not _REVIEW.fullmatch(name)
-    ]
-    column = next((table.columns[at] for at in table.find(TEXT_HEADERS) if at in theirs), None)
+    ours = answer_positions(table.columns)
+    theirs = [at for at in range(len(table.columns)) if at not in ours.values()]
+    column = next(
+        (table.columns[at] for at in table.find([*TEXT_HEADERS, *NAME_HEADERS]) if at in theirs), None
+    )
     pending: LinkedText | None = None
     for place, cells in strictly(table.rows):
         extra = {table.columns[at]: cells[at] for at in theirs}
@@ -93,12 +117,6 @@ def _from_table(table: Table) -> Iterator[LinkedText]:
         yield pending
 
 
-def _last_column(table: Table, name: str) -> int | None:
-    """Where the input had a column of this name already, ours was numbered: `entity_id_2`."""
-    copies = [column for column in table.columns if re.fullmatch(rf"{name}_\d+", column)]
-    return max(table.find([name, *copies]), default=None)
-
-
 def _continues(text: LinkedText, row: LinkedText) -> bool:
     if len(row.mentions) != 1 or not text.mentions or row.extra != text.extra:
         return False
@@ -109,43 +127,63 @@ def _from_row(
     cells: Mapping[str, str], extra: Mapping[str, Any], likeliest: str | None, place: str
 ) -> tuple[LinkedText, str | None]:
     """The row's text, and the column that the next row's is `likeliest` to be in."""
-    columns = sorted(extra, key=lambda name: (name != likeliest, -len(str(extra[name]))))
+    columns = sorted(
+        extra, key=lambda name: (name != likeliest, is_answer_column(name), -len(str(extra[name])))
+    )
     if not cells["start"].strip():
         return LinkedText(str(extra[columns[0]]) if columns else "", (), extra), likeliest
-    count = cells["start"].count(_JOINED_BY) + 1
+    count = len(split_values(cells["start"]))
     starts, ends = (
-        [as_offset(one, key, place) for one in _split(cells, key, count, place)] for key in ("start", "end")
+        [as_offset(one, key, place) for one in _values(cells, key, [""] * count, place)]
+        for key in ("start", "end")
     )
     spans = list(zip(starts, ends, strict=True))
     # The table does not say which column was linked. It is the one in which the offsets are right.
-    wanted = cells["mention"].strip()
-    held = {name: _JOINED_BY.join(str(extra[name])[a:b] for a, b in spans).strip() for name in columns}
-    found_in = next((name for name in columns if held[name] == wanted), None)
+    found_in = next((name for name in columns if _holds(str(extra[name]), spans, cells["mention"])), None)
     if found_in is None:
         raise BadRecord(
             place,
-            f"no column holds {wanted!r:.60} at its start and end. Keep the texts as they were linked, "
-            "or link them again.",
+            f"no column holds {cells['mention'].strip()!r:.60} at its start and end. Keep the texts as they "
+            "were linked, or link them again.",
         )
     text = str(extra[found_in])
-    values = {key: _split(cells, column, count, place) for column, key in _KEYS.items() if column in cells}
-    values["entity_id"] = ["NIL" if one.strip().upper() == "NIL" else one for one in values["entity_id"]]
+    words = [text[start:end] for start, end in spans]
+    values = {column: _values(cells, column, words, place) for column in _EACH_MENTION if column in cells}
     mentions = (
-        _mention(
-            text, check_span(text, *span, place), {key: found[at] for key, found in values.items()}, place
+        _from_cells(
+            text, check_span(text, *span, place), {**cells, **{k: v[at] for k, v in values.items()}}, place
         )
         for at, span in enumerate(spans)
     )
     return LinkedText(text, tuple(mentions), extra), found_in
 
 
-def _split(cells: Mapping[str, str], column: str, count: int, place: str) -> Sequence[str]:
-    # An empty value at either end may have lost its space to a spreadsheet.
-    parts = re.split(r"(?<![^ ])\|(?![^ ])", cells[column]) if count > 1 else [cells[column]]
-    if len(parts) != count:
-        raise BadRecord(
-            place,
-            f'"{column}" has {len(parts)} values for {count} mentions. Mend the cell, or link again with '
-            "--row-per-mention or a .jsonl output.",
-        )
-    return parts
+def _from_cells(text: str, span: Span, cells: Mapping[str, str], place: str) -> Mention:
+    entity_id, name, type_, confidence = (cells.get(column, "").strip() for column in _EACH_MENTION[:4])
+    if is_corrected(cells):
+        return _corrected(text, span, entity_id, runner_up_names(cells).get(entity_id, ""), type_)
+    return _mention(text, span, entity_id, name, type_, _confidence(confidence, place))
+
+
+def _holds(text: str, spans: Sequence[Span], mentions: str) -> bool:
+    words = [text[start:end] for start, end in spans]
+    return mentions.strip() in (join_values(words).strip(), " | ".join(words).strip())
+
+
+def _values(cells: Mapping[str, str], column: str, words: Sequence[str], place: str) -> Sequence[str]:
+    """A cell's value for each mention, of which `words` are the texts."""
+    parts = split_values(cells[column]) if len(words) > 1 else [cells[column]]
+    if len(parts) == len(words):
+        return parts
+    # A bar that was not escaped, as when it is typed, is taken to stand where the mention has one.
+    sizes = [len(split_values(one)) for one in words]
+    if sum(sizes) == len(parts):
+        rest = iter(parts)
+        return [" | ".join(next(rest) for _ in range(size)) for size in sizes]
+    if column == "entity_name":  # the ids say which entities they are
+        return words
+    raise BadRecord(
+        place,
+        f'"{column}" has {len(parts)} values for {len(words)} mentions. Mend the cell, or link again with '
+        "--row-per-mention or a .jsonl output.",
+    )

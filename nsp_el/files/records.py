@@ -59,9 +59,9 @@ def _is_too_deep(value: Any, text: str) -> bool:
     return False
 
 
-def read_records(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Record]:
+def read_records(path: str | Path, *, encoding: str = "utf-8", secondary: bool = False) -> Iterator[Record]:
     """Each object with its place, such as `kb.jsonl, line 7`. The file may be compressed; `-` is stdin."""
-    with open_source(path, encoding=encoding) as source:
+    with open_source(path, encoding=encoding, secondary=secondary) as source:
         yield from strictly(scan_records(source))
 
 

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from nsp_el.errors import InputError
-from nsp_el.files.cells import Cell, header_key, unguard, unique_headers
+from nsp_el.files.cells import Cell, StyledCell, header_key, unguard, unique_headers
 from nsp_el.files.source import (
     MAX_RECORD,
     WORKBOOK_SUFFIXES,
@@ -20,7 +20,8 @@ from nsp_el.files.source import (
     strictly,
     suffix_of,
 )
-from nsp_el.files.workbooks import Sheet, UnsavedFormula, open_sheets
+from nsp_el.files.table_copy import RowKind, TableCopy
+from nsp_el.files.workbooks import UnsavedFormula, open_sheets
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 HEADER_WITHIN = 50  # rows
@@ -28,6 +29,7 @@ _SEPARATORS = ",\t;|，"
 _STRAY_QUOTE = 'a quotation mark is out of place. Put the cell in quotes, and double each " inside it.'
 
 Row = tuple[str, list[Cell]]
+_StoredRow = tuple[str, Sequence[Cell | StyledCell]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,30 +87,61 @@ def read_table(
 
 @contextmanager
 def open_table(
-    path: str | Path, header: Header, *, encoding: str = "utf-8", sheet: str | None = None
+    path: str | Path,
+    header: Header,
+    *,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    copy: TableCopy | None = None,
 ) -> Iterator[Table]:
+    """`copy` is given every row as it is read, those that are passed over too."""
     if suffix_of(path) in WORKBOOK_SUFFIXES:
-        with open_workbook(path, header, sheet) as table:
+        with open_workbook(path, header, sheet, copy) as table:
             yield table
     elif sheet is not None:
         raise InputError(f"--sheet is for xlsx files, and {path} is not one.")
     else:
         with open_source(path, encoding=encoding) as source:
-            yield text_table(source, header)
+            yield text_table(source, header, copy)
 
 
-def text_table(source: Source, header: Header) -> Table:
+@contextmanager
+def open_table_or_text(
+    path: str | Path,
+    header: Header,
+    *,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    copy: TableCopy | None = None,
+) -> Iterator[Table | Source]:
+    """A table, told by its suffix or by a header with tabs, as Excel saves one in a .txt file."""
+    if sheet is not None or suffix_of(path) in TABLE_SUFFIXES:
+        with open_table(path, header, encoding=encoding, sheet=sheet, copy=copy) as table:
+            yield table
+        return
+    with open_source(path, encoding=encoding) as source:
+        first = next((line for line in source.head() if line.strip()), "")
+        # Excel pads a title to the table's width, so it has tabs too. Stdin is not kept waiting for more.
+        lines = source.head(HEADER_WITHIN) if "\t" in first and str(path) != "-" else [first]
+        is_table = any("\t" in line and header.matches(line.split("\t")) for line in lines)
+        yield text_table(source, header, copy) if is_table else source
+
+
+def text_table(source: Source, header: Header, copy: TableCopy | None = None) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
     found = find_header(source, header)
+    lines = source.head(HEADER_WITHIN)
     if found is None:
-        lines = source.head(HEADER_WITHIN)
         for number, line in enumerate(lines, 1):
             if error := source.undecodable(number, line):
                 raise error
         raise header.missing(source.name, (_split(line, mark) for line in lines for mark in _SEPARATORS[:3]))
     line_number, separator, spaced = found
+    for number, line in enumerate(lines[: line_number - 1], 1):
+        if copy and not line.startswith("sep="):  # which tells Excel the separator, and is no row
+            copy.add("other", [] if source.undecodable(number, line) else _split(line, separator))
     rows = _text_rows(source, line_number, separator, spaced)
-    return _table(rows, "Quote a cell that holds the separator.", local_numbers=separator == ";")
+    return _table(rows, "Quote a cell that holds the separator.", copy, local_numbers=separator == ";")
 
 
 def find_header(source: Source, header: Header) -> tuple[int, str, bool] | None:
@@ -170,20 +203,28 @@ def _text_rows(source: Source, first: int, separator: str, spaced: bool) -> Iter
         yield source.undecodable(number, raw) or row
 
 
-def _table(rows: Iterator[Row | BadRecord], advice: str, *, local_numbers: bool) -> Table:
+def _table(
+    rows: Iterator[_StoredRow | BadRecord], advice: str, copy: TableCopy | None, *, local_numbers: bool
+) -> Table:
     """Take the first row as the header, and fit the others to it. `advice` is for a row that is too long."""
-    start, headers = next(strictly(rows))
+    start, stored_headers = next(strictly(rows))
+    headers = _shown(stored_headers)
     columns = unique_headers(map(str, headers))
     keys = _filled_keys(headers)
     # In a single column, the header's word may well be a value.
     titles = {str(title).strip().casefold() for title in headers} - {""} if len(keys) > 1 else set()
 
+    def keep(kind: RowKind, cells: Sequence[Cell | StyledCell] = ()) -> None:
+        if copy:
+            copy.add(kind, cells[: len(columns)])
+
     def fitted() -> Iterator[Row | BadRecord]:
         for row in rows:
             if isinstance(row, BadRecord):
+                keep("other")
                 yield row
                 continue
-            place, cells = row
+            place, cells = row[0], _shown(row[1])
             first = next((cell for cell in cells if cell != ""), "")
             if str(first).strip().casefold() in titles and sorted(found := _filled_keys(cells)) == sorted(
                 keys
@@ -192,14 +233,24 @@ def _table(rows: Iterator[Row | BadRecord], advice: str, *, local_numbers: bool)
                     reason = "the header is repeated in another order. Give each table a file of its own."
                     raise BadRecord(place, reason, cells)
                 notice(f"{start}: this header is repeated further down. Those rows were skipped.")
+                keep("header", row[1])
             elif _has_content(cells[len(columns) :]):
+                keep("other")
                 yield BadRecord(
                     place, f"the row has more cells than the header's {len(columns)}. {advice}", cells
                 )
             elif _has_content(cells):
+                keep("record", row[1])
                 yield place, [*cells, *[""] * len(columns)][: len(columns)]
+            else:
+                keep("other")
 
+    keep("header", stored_headers)
     return Table(columns, fitted(), local_numbers)
+
+
+def _shown(cells: Sequence[Cell | StyledCell]) -> list[Cell]:
+    return [cell.shown if isinstance(cell, StyledCell) else cell for cell in cells]
 
 
 def _filled_keys(cells: Sequence[Cell]) -> list[str]:
@@ -211,7 +262,9 @@ def _has_content(cells: Sequence[Cell]) -> bool:
 
 
 @contextmanager
-def open_workbook(path: str | Path, header: Header, sheet: str | None) -> Iterator[Table]:
+def open_workbook(
+    path: str | Path, header: Header, sheet: str | None, copy: TableCopy | None = None
+) -> Iterator[Table]:
     """The table on the first sheet that has the header."""
     with open_sheets(path, sheet) as sheets:
         seen: list[list[Cell]] = []
@@ -229,19 +282,26 @@ def open_workbook(path: str | Path, header: Header, sheet: str | None) -> Iterat
                 f"{path}: only the sheet {chosen.title} is read. These have the header too: "
                 f"{', '.join(other.title for other, _ in others)}. To read one, pass --sheet NAME."
             )
-        yield _table(_sheet_rows(chosen, at, header), "Give each column a header.", local_numbers=True)
+        rows = chosen.rows()
+        for _, cells in islice(rows, at):
+            if copy:
+                copy.add("other", cells)
+        yield _table(_saved_rows(rows, header), "Give each column a header.", copy, local_numbers=True)
 
 
-def _sheet_rows(sheet: Sheet, skipped: int, header: Header) -> Iterator[Row | BadRecord]:
-    rows = islice(sheet.rows(), skipped, None)
-    place, headers = next(rows)
-    yield place, headers
+def _saved_rows(
+    rows: Iterator[tuple[str, list[StyledCell]]], header: Header
+) -> Iterator[_StoredRow | BadRecord]:
+    """A formula with no saved value spoils its row if the caller reads its column, and is else empty."""
+    place, cells = next(rows)
+    yield place, cells
+    headers = _shown(cells)
     used = set(map(header_key, chain(header.uses, *header.needs)))
     noticed = set()
     for place, cells in rows:
         reason = None
         for title, cell in zip(headers, cells, strict=False):
-            if isinstance(cell, UnsavedFormula):
+            if isinstance(cell.shown, UnsavedFormula):
                 problem = (
                     f"the formula under {title} has no saved value. "
                     "Open the workbook in a spreadsheet, recalculate it and save it."
@@ -251,5 +311,4 @@ def _sheet_rows(sheet: Sheet, skipped: int, header: Header) -> Iterator[Row | Ba
                 elif title not in noticed:
                     noticed.add(title)
                     notice(f"{place}: {problem} Until then such cells are read as empty.")
-        cells = ["" if isinstance(cell, UnsavedFormula) else cell for cell in cells]
-        yield BadRecord(place, reason, cells) if reason else (place, cells)
+        yield BadRecord(place, reason, _shown(cells)) if reason else (place, cells)

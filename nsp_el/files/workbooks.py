@@ -15,13 +15,15 @@ from typing import Any
 from xml.etree.ElementTree import iterparse
 
 from nsp_el.errors import InputError, import_extra
-from nsp_el.files.cells import Cell, text_formula
+from nsp_el.files.cells import Cell, CellStyle, StyledCell, text_formula
 from nsp_el.files.source import require_file
 
 _DAMAGED = (zipfile.BadZipFile, zlib.error, SyntaxError, KeyError)  # XML errors are SyntaxErrors
 _MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _ESCAPES = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
 _FORMAT_PART = re.compile(r'"([^"]*)"|\\(.)|[_*].|\[[^]]*]|(.)')
+_LOOKS = ("font", "fill", "border", "alignment")
+_BLANK = StyledCell("", None, CellStyle("General"))
 
 
 class UnsavedFormula(str):
@@ -61,6 +63,7 @@ class Sheet:
     def __init__(self, worksheet: Any, path: str | Path, is_stale: bool) -> None:
         self.title: str = worksheet.title
         self._worksheet, self._path, self._is_stale = worksheet, path, is_stale
+        self._styles: dict[int, CellStyle] = {}
         worksheet.reset_dimensions()  # many programs record the sheet's size wrongly
 
     def top(self, count: int) -> list[list[Cell]]:
@@ -68,17 +71,17 @@ class Sheet:
         with _readable(self._path):
             return [[_shown(cell) for cell in cells] for cells in islice(self._worksheet.iter_rows(), count)]
 
-    def rows(self) -> Iterator[tuple[str, list[Cell]]]:
+    def rows(self) -> Iterator[tuple[str, list[StyledCell]]]:
         """Each row with its place. Every cell of a merged range has the range's value."""
         with _readable(self._path):
             merges, formulas = self._survey()
-            open_merges: list[tuple[range, int, Cell]] = []
+            open_merges: list[tuple[range, int, StyledCell]] = []
             for number, stored in enumerate(self._worksheet.iter_rows(), 1):
-                cells = [_shown(cell) for cell in stored]
-                for column, value in formulas.pop(number, ()):
-                    _put(cells, column, value)
+                cells = [self._styled(cell) for cell in stored]
+                for column, text in formulas.pop(number, ()):
+                    _put(cells, column, _BLANK._replace(shown=text, value=str(text)))
                 open_merges = [merge for merge in open_merges if merge[1] >= number]
-                filled = sum(cell != "" for cell in cells)
+                filled = sum(cell.shown != "" for cell in cells)
                 for columns, last_row in merges.pop(number, ()):
                     is_caption = len(columns) > 1 and filled == 1  # a title or a note across the table
                     if columns[0] < len(cells) and not is_caption:
@@ -87,6 +90,20 @@ class Sheet:
                     for column in columns:
                         _put(cells, column, value)
                 yield f"{self._path}, sheet {self.title}, row {number}", cells
+
+    def _styled(self, cell: Any) -> StyledCell:
+        number = getattr(cell, "_style_id", None)
+        if number is None:
+            return _BLANK
+        if number not in self._styles:
+            try:
+                looks = {name: getattr(cell, name) for name in _LOOKS}
+            except IndexError:  # some programs write no table of fonts
+                looks = {}
+            self._styles[number] = CellStyle(cell.number_format or "General", looks)
+        shown = _shown(cell)
+        is_text = isinstance(cell.value, str) or shown == "#NUM!"
+        return StyledCell(shown, shown if is_text else cell.value, self._styles[number])
 
     def _survey(self) -> tuple[dict[int, list[tuple[range, int]]], dict[int, list[tuple[int, Cell]]]]:
         """By row: merged ranges as (columns, last row), and formulas with no value as (column, stand-in).
@@ -115,8 +132,8 @@ class Sheet:
         return merges, formulas
 
 
-def _put(cells: list[Cell], column: int, value: Cell) -> None:
-    cells += [""] * (column + 1 - len(cells))
+def _put(cells: list[StyledCell], column: int, value: StyledCell) -> None:
+    cells += [_BLANK] * (column + 1 - len(cells))
     cells[column] = value
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from nsp_el.errors import InputError
 from nsp_el.files.linked import Linked, read_linked
 from nsp_el.kb.store import KnowledgeBase
+from nsp_el.kb.watching import Watch
 from nsp_el.records.entity import Entity
 from nsp_el.records.results import LinkedText, Mention
 from nsp_el.reporting.salience import headline_end, weigh
@@ -49,13 +50,17 @@ class Subject:
 
 @dataclass(frozen=True, slots=True)
 class TextSubjects:
-    """One text's entities, most salient first. `number` counts from 1. `unlinked` are its NIL mentions."""
+    """One text's entities, most salient first. `number` counts from 1. `unlinked` are its NIL mentions.
+
+    `left_out` says in words what the filters have taken away, if there are any.
+    """
 
     number: int
     id: str
     title: str
     subjects: tuple[Subject, ...]
     unlinked: tuple[str, ...] = field(default=(), repr=False)
+    left_out: str = field(default="", repr=False)
 
     def leading(self, count: int) -> list[Subject]:
         """The `count` most salient, without credits, or a parent that only repeats one entity under it."""
@@ -109,12 +114,19 @@ def find_subjects(
     if roll_up and kb is None:
         raise InputError("Rolling up needs the KB that holds the parents. Pass --kb (kb= in Python).")
     texts = _each_text(read_linked(linked, encoding=encoding, sheet=sheet), kb, roll_up, min_confidence)
-    wanted = {name.casefold() for name in ([types] if isinstance(types, str) else types)}
-    return (_of_types(text, wanted) for text in texts) if wanted else texts
+    kinds = [types] if isinstance(types, str) else list(types)
+    filters = (
+        kinds and f"entities of any type but {' and '.join(kinds)}",
+        min_confidence and f"links under {min_confidence:.0%} confidence",
+    )
+    wanted, left_out = {name.casefold() for name in kinds}, ", and ".join(map(str, filter(None, filters)))
+    return (replace(_of_types(text, wanted), left_out=left_out) for text in texts) if left_out else texts
 
 
 def _of_types(text: TextSubjects, wanted: set[str]) -> TextSubjects:
-    kept = (one for one in text.subjects if not wanted.isdisjoint(one.type.casefold().split("|")))
+    kept = (
+        one for one in text.subjects if not wanted or not wanted.isdisjoint(one.type.casefold().split("|"))
+    )
     return replace(text, subjects=tuple(kept))
 
 
@@ -122,6 +134,7 @@ def _each_text(
     texts: Iterator[LinkedText], kb: KnowledgeBase | None, roll_up: bool, min_confidence: float
 ) -> Iterator[TextSubjects]:
     absent: dict[str, None] = {}
+    watch = kb and Watch(kb.path)
 
     @functools.lru_cache(50_000)
     def lineage(entity_id: str, name: str, type_: str) -> tuple[Entity, ...]:
@@ -139,10 +152,12 @@ def _each_text(
         weighed = defaultdict(list)
         unlinked = []
         for mention, weight in zip(text.mentions, weights, strict=True):
-            if mention.entity_id is None or mention.confidence < min_confidence:
-                unlinked += [mention.text] * bool(weight and mention.entity_id is None)
+            if mention.entity_id is None:
+                unlinked += [mention.text] * bool(weight)
                 continue
             chain = lineage(mention.entity_id, mention.name or mention.text, mention.type)
+            if mention.confidence < min_confidence and not _is_correction(mention, chain[0]):
+                continue
             for at, entity in enumerate(chain):
                 lineages.setdefault(entity.id, chain[at:])
                 weighed[entity.id].append((weight, mention))
@@ -150,11 +165,18 @@ def _each_text(
         subjects.sort(key=lambda subject: -subject.salience)
         title = _shortened(title or text.text[: headline_end(text.text) or 4 * _TITLE_LENGTH])
         yield TextSubjects(number, _first_of(text.extra, _ID_KEYS), title, tuple(subjects), tuple(unlinked))
+    if watch:
+        watch.check()
     if kb and absent:
         logger.warning(
             "%s lacks %s of the linked ids, such as %r. Is it the KB that the texts were linked to?",
             *(kb.path, f"{len(absent):,}", next(iter(absent))),
         )
+
+
+def _is_correction(mention: Mention, entity: Entity) -> bool:
+    """An id beside another entity's name was typed by a person, and the confidence is not about it."""
+    return mention.name not in (entity.name, *entity.aliases, mention.text, None)
 
 
 def _subject(

@@ -1,21 +1,23 @@
 """A report as files: a table, JSON Lines or a page."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
 from nsp_el.errors import InputError
-from nsp_el.files.source import suffix_of
-from nsp_el.files.writing import check_target, replacing, write_records, write_table
+from nsp_el.files.outputs import PAGE_OUTPUTS, RECORD_OUTPUTS, TABLE_OUTPUTS, OutputFile
+from nsp_el.files.writing import write_records, write_table
 from nsp_el.reporting.overview import Overview
 from nsp_el.reporting.subjects import COLUMNS, TextSubjects
 
-_TABLES = (".csv", ".tsv", ".xlsx")
-_PAGES = (".html", ".htm")
-
 
 def write_report(
-    texts: Iterable[TextSubjects], *outputs: str | Path, title: str = "the texts", top: int = 25
+    texts: Iterable[TextSubjects],
+    *outputs: str | Path,
+    title: str = "the texts",
+    top: int = 25,
+    overwrite: bool = False,
 ) -> int:
     """Write what `find_subjects` gave, reading it once, and return the number of texts.
 
@@ -25,13 +27,12 @@ def write_report(
             page and one of the others.
         title: What the page calls the texts.
         top: The number of entities in the page's chart.
+        overwrite: Replace a file that exists. A KB, or the linked file itself, is never replaced.
     """
-    pages = [output for output in outputs if suffix_of(output) in _PAGES]
-    others = [output for output in outputs if output not in pages]
-    for output in outputs:
-        if str(output) != "-" and suffix_of(output) not in (*_TABLES, *_PAGES, ".jsonl", ".json"):
-            raise InputError(f"Cannot write {output}. Name a report .html, .csv, .tsv, .xlsx or .jsonl.")
-        check_target(output)
+    suffixes = (*PAGE_OUTPUTS, *TABLE_OUTPUTS, *filter(None, RECORD_OUTPUTS))
+    checked = [OutputFile(path, overwrite, suffixes=suffixes) for path in outputs]
+    pages = [output for output in checked if output.suffix in PAGE_OUTPUTS]
+    others = [output for output in checked if output not in pages]
     if not outputs or len(pages) > 1 or len(others) > 1:
         raise InputError("A report is written to a page, to a table, or to one of each.")
     overview, count = Overview(), 0
@@ -44,17 +45,18 @@ def write_report(
                 overview.add(text)
             yield text
 
-    if not others:
-        for _ in counted():
-            pass
-    elif (suffix := suffix_of(others[0])) in _TABLES:
-        rows = (list(row.values()) for text in counted() for row in text.rows())
-        write_table(others[0], chain([COLUMNS], rows), format=suffix[1:])
-    else:
-        write_records(others[0], (text.to_dict() for text in counted()))
-    if pages:
-        from nsp_el.reporting.page import render_page
+    with ExitStack() as stack:
+        page = stack.enter_context(pages[0].open()) if pages else None
+        if not others:
+            for _ in counted():
+                pass
+        elif others[0].suffix in TABLE_OUTPUTS:
+            rows = (list(row.values()) for text in counted() for row in text.rows())
+            write_table(others[0], chain([COLUMNS], rows))
+        else:
+            write_records(others[0], (text.to_dict() for text in counted()))
+        if page:
+            from nsp_el.reporting.page import render_page
 
-        with replacing(pages[0]) as page:
             page.write(render_page(overview, title=title, top=top).encode(errors="replace"))
     return count

@@ -1,25 +1,29 @@
 """One batch run: every input record gets one output record, in order, however often the run is killed."""
 
-import os
+import logging
 import shutil
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from nsp_el.errors import InputError, import_extra
+from nsp_el.errors import InputError, NspElError
+from nsp_el.files.outputs import PAGE_OUTPUTS, RECORD_OUTPUTS, TABLE_OUTPUTS, OutputFile, has_data, is_stream
 from nsp_el.files.records import json_line
 from nsp_el.files.source import COMPRESSORS, suffix_of
 from nsp_el.files.tables import TABLE_SUFFIXES
-from nsp_el.files.writing import check_target, is_stream, replacing, write_table
+from nsp_el.files.writing import dump_table
+from nsp_el.kb.watching import Watch
+from nsp_el.names.properties import is_code_header
 from nsp_el.records.results import Document
 from nsp_el.runs.inputs import Texts
-from nsp_el.runs.journal import Journal, fingerprint, has_data
+from nsp_el.runs.journal import Journal, fingerprint
 from nsp_el.runs.rejects import Rejects
-from nsp_el.runs.result_table import result_rows
+from nsp_el.runs.result_table import record_rows, result_rows
+
+logger = logging.getLogger(__name__)
 
 Result = Mapping[str, Any]
 # Loads the model, and gives one result for each document. It is called only when there is work to do.
@@ -37,10 +41,11 @@ class RunCounts:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BatchRun:
-    """Where results go. `protected` are the files that the run reads, which it never writes over."""
+    """Where results go. `inputs` are the files that the run reads, and `kb` must not change under it."""
 
     output: str | Path = "-"
-    protected: tuple[str | Path | None, ...] = ()
+    inputs: Sequence[str | Path] = ()
+    kb: Path | None = None
     rejects: Path | None = None
     overwrite: bool = False
     resume_anyway: bool = False
@@ -49,19 +54,19 @@ class BatchRun:
     def __post_init__(self) -> None:
         if self.overwrite and self.resume_anyway:
             raise InputError("Pass --overwrite or --resume-anyway, not both.")
-        if self.row_per_mention and not self._table_format:
+        if self.row_per_mention and not self.writes_table:
             raise InputError("--row-per-mention needs an --output that ends in .csv, .tsv or .xlsx.")
-        if self._table_format == "xlsx":
-            import_extra("openpyxl", "xlsx")
-        elif suffix_of(self.output) in (".xls", ".xlsm"):
-            raise InputError(f"Cannot write {self.output}. Name a workbook .xlsx.")
-        written = [self.output] if is_stream(self.output) else self._written_files()
-        for path in written:
-            check_target(path, *self.protected)
         if str(self.rejects) == "-":
             raise InputError("--rejects needs a file, since stdout is for results.")
-        if self.rejects:
-            check_target(self.rejects, *self.protected, *written)
+        # Whether a file that exists may be continued or replaced is judged in `run`, under the lock.
+        OutputFile(self.output, True, self.inputs, (*RECORD_OUTPUTS, *TABLE_OUTPUTS))
+        for path in self._companions:
+            OutputFile(path, True, self.inputs)
+        self._rejects()
+
+    @property
+    def writes_table(self) -> bool:
+        return suffix_of(self.output) in TABLE_OUTPUTS
 
     def run(
         self,
@@ -76,10 +81,11 @@ class BatchRun:
         """`settings` is what the results depend on besides the input. `show` stands in for stdout."""
         from tqdm import tqdm
 
-        rejects = Rejects(self.rejects)
+        rejects, watch = self._rejects(), self.kb and Watch(self.kb.expanduser())
         documents = rejects.sift(texts.items)
 
-        def counted(results: Iterable[tuple[str, Result]], done: int = 0) -> Iterable[tuple[str, Result]]:
+        def checked(results: Iterable[tuple[str, Result]], done: int = 0) -> Iterable[tuple[str, Result]]:
+            results = self._of_one_state(results, watch, done) if watch else results
             return tqdm(results, initial=done, total=total, unit=" texts", disable=None if progress else True)
 
         written = 0
@@ -87,8 +93,8 @@ class BatchRun:
             if not self.overwrite:
                 rejects.check_free(resuming=False)
             results = _start(documents, process)
-            with rejects.writing(), replacing(self.output) as stream:
-                for _, result in counted(results):
+            with rejects.writing(), OutputFile(self.output).open() as stream:
+                for _, result in checked(results):
                     if show:
                         show(result)
                     else:
@@ -97,61 +103,97 @@ class BatchRun:
                     written += 1
             return RunCounts(0, written, rejects.count)
 
-        with _locked(self.output):
-            journal = Journal(self._journal_path, settings())
+        with OutputFile(self.output, True).locked():
+            journal = Journal(self._journal_path(), settings())
             if not self.overwrite:
-                if self._is_converted and has_data(Path(self.output)):
-                    raise InputError(f"{self.output} exists. Pass --overwrite, or choose another --output.")
                 journal.skip_done(documents, anyway=self.resume_anyway)
                 rejects.check_free(resuming=journal.changed_settings() is not None)
             results = _start(documents, process)
-            if self._is_converted:
-                self._clear_output(journal)
-            with journal.writing(), rejects.writing():
-                for of_input, result in counted(results, journal.kept):
+            with rejects.writing(), journal.writing(like=Path(self.output)):
+                for of_input, result in checked(results, journal.kept):
                     journal.append(of_input, result)
                     written += 1
-            if self._is_converted:
-                self._convert(journal, texts.columns)
+            if journal.path == self._unfinished:
+                self._finish(journal, texts)
         return RunCounts(journal.kept, written, rejects.count)
-
-    @property
-    def _table_format(self) -> str:
-        suffix = suffix_of(self.output)
-        return suffix[1:] if suffix in TABLE_SUFFIXES else ""
 
     @property
     def _is_converted(self) -> bool:
         """A table or a compressed file cannot be continued, so it is made from JSON Lines at the end."""
-        return bool(self._table_format) or Path(self.output).suffix.lower() in COMPRESSORS
+        return self.writes_table or Path(self.output).suffix.lower() in COMPRESSORS
 
     @property
+    def _unfinished(self) -> Path:
+        return Path(f"{self.output}.unfinished.jsonl")
+
+    @property
+    def _companions(self) -> list[str | Path]:
+        beside = (f"{self.output}.run", self._unfinished, f"{self._unfinished}.run")
+        return [] if is_stream(self.output) else list(beside)
+
+    def _rejects(self) -> Rejects:
+        taken = [*self.inputs, self.output, *self._companions]
+        if self.rejects is None:
+            return Rejects(None)
+        # Like a log, it may have any name that does not promise another format.
+        is_misnamed = suffix_of(self.rejects) in (*TABLE_SUFFIXES, ".xls", *PAGE_OUTPUTS)
+        return Rejects(OutputFile(self.rejects, True, taken, RECORD_OUTPUTS if is_misnamed else None))
+
     def _journal_path(self) -> Path:
-        return Path(f"{self.output}.unfinished.jsonl" if self._is_converted else self.output)
+        """The output itself, unless it is converted or an old one has to stay whole until the end."""
+        exists, is_unfinished = has_data(Path(self.output)), has_data(self._unfinished)
+        if exists and is_unfinished and not self.overwrite:
+            raise InputError(
+                f"{self.output} exists, and a run that was to replace it has stopped at {self._unfinished}. "
+                f"To go on with that run, move {self.output} away. To start again, pass --overwrite."
+            )
+        if self._is_converted:
+            OutputFile(self.output, self.overwrite)
+        is_staged = self._is_converted or is_unfinished or (exists and self.overwrite)
+        return self._unfinished if is_staged else Path(self.output)
 
-    def _written_files(self) -> list[str | Path]:
-        beside = (f"{self.output}.lock", f"{self.output}.partial", f"{self._journal_path}.run")
-        return [self.output, self._journal_path, *beside]
+    def _of_one_state(
+        self, results: Iterable[tuple[str, Result]], watch: Watch, done: int
+    ) -> Iterator[tuple[str, Result]]:
+        for number, result in enumerate(results, done):
+            if watch.has_changed():
+                changed = f"{watch.path} was changed during the run, after record {number:,}."
+                if not self.resume_anyway:
+                    raise NspElError(
+                        f"{changed} The run has stopped, so as not to mix two states of it. Pass --overwrite "
+                        "to start again, or --resume-anyway to keep the records so far and go on."
+                    )
+                logger.warning("%s", changed)
+                watch = Watch(watch.path)
+            yield result
 
-    def _clear_output(self, journal: Journal) -> None:
-        """Emptied and not deleted, so that it keeps its mode and stays a link. The journal is as private."""
-        if Path(self.output).exists():
-            os.truncate(self.output, 0)
-            journal.path.touch()
-            journal.path.chmod(Path(self.output).stat().st_mode & 0o777 | 0o600)
-
-    def _convert(self, journal: Journal, columns: list[str] | None) -> None:
-        if self._table_format:
-            rows = result_rows(journal.path, columns, row_per_mention=self.row_per_mention)
-            try:
-                write_table(self.output, rows, format=self._table_format)
-            except InputError as error:
-                raise InputError(f"{error} The results are all in {journal.path}.") from error
-        else:
-            with journal.path.open("rb") as results, replacing(self.output) as output:
-                shutil.copyfileobj(results, output)
+    def _finish(self, journal: Journal, texts: Texts) -> None:
+        try:
+            with OutputFile(self.output, self.overwrite).open_locked() as file:
+                if self.writes_table:
+                    self._dump_table(file, journal.path, texts)
+                else:
+                    with journal.path.open("rb") as results:
+                        shutil.copyfileobj(results, file)
+        except NspElError as error:
+            raise NspElError(f"{error} The results are all in {journal.path}.") from error
         journal.path.unlink()
-        journal.ledger.unlink()
+        if self._is_converted:
+            journal.ledger.unlink()
+        else:
+            journal.ledger.replace(f"{self.output}.run")
+
+    def _dump_table(self, file: IO[bytes], results: Path, texts: Texts) -> None:
+        format, copy = suffix_of(self.output)[1:], texts.copy
+        if copy is None:
+            given = record_rows(results)
+        elif format == "xlsx":
+            codes = (at for at, header in enumerate(texts.columns or ()) if is_code_header(header))
+            given = copy.typed_rows(keep_as_text=[texts.position, *codes])
+        else:
+            given = copy.rows()
+        rows = result_rows(results, given, row_per_mention=self.row_per_mention)
+        dump_table(file, rows, format, str(self.output), title_rows=copy.title_rows if copy else 0)
 
 
 def _start(documents: Iterator[Document], process: Process) -> Iterator[tuple[str, Result]]:
@@ -180,22 +222,3 @@ def _start(documents: Iterator[Document], process: Process) -> Iterator[tuple[st
             raise failures[0]
 
     return paired(process(fed()))
-
-
-@contextmanager
-def _locked(output: str | Path) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    path = Path(f"{output}.lock")
-    try:
-        held = FileLock(path).acquire(blocking=False)
-    except Timeout:
-        raise InputError(
-            f"Another run is writing {output}. Wait for it, or choose another --output."
-        ) from None
-    with held:
-        try:
-            yield
-        finally:
-            with suppress(OSError):  # Windows cannot delete a held lock
-                path.unlink()

@@ -1,29 +1,34 @@
 """The texts of a batch run, from JSON, plain text or a column of a table."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nsp_el.errors import InputError
 from nsp_el.files.cells import unique_headers
-from nsp_el.files.documents import TEXT_HEADERS, scan_json, scan_plain
+from nsp_el.files.documents import NAME_HEADERS, TEXT_HEADERS, scan_json, scan_plain
 from nsp_el.files.records import holds_json
-from nsp_el.files.source import BadRecord, open_source, suffix_of
-from nsp_el.files.tables import TABLE_SUFFIXES, Header, Table, open_table
+from nsp_el.files.source import BadRecord, Source, open_source
+from nsp_el.files.table_copy import TableCopy
+from nsp_el.files.tables import Header, Table, open_table, open_table_or_text
 from nsp_el.records.results import Document
 
 INPUT_FORMATS = ("jsonl", "text", "table")
-_NAME_HEADERS = ("name", "名称", "名稱", "名字", "姓名")
 _COUNTED_BYTES = 50_000_000
 
 
 @dataclass(frozen=True, slots=True)
 class Texts:
-    """`columns` are a table's headers, which are keys of each document's `extra`."""
+    """`columns` are a table's headers, which are keys of each document's `extra`.
+
+    The texts are in the column at `position`. `copy` fills with the table as `items` are read.
+    """
 
     items: Iterator[Document | BadRecord]
     columns: list[str] | None = None
+    position: int = 0
+    copy: TableCopy | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,14 +47,11 @@ class TextFile:
             raise InputError(
                 f"--format {self.format} is unknown. The formats are: {', '.join(INPUT_FORMATS)}."
             )
-        if (self.column or self.sheet) and not self._is_table():
-            raise InputError(
-                f"--column and --sheet are for tables. If {self.path} is one, add --format table."
-            )
 
     @contextmanager
-    def open(self) -> Iterator[Texts]:
-        with self._open() as texts:
+    def open(self, *, copied: bool = False) -> Iterator[Texts]:
+        """With `copied`, a table's rows are kept on disk as they were, for an output that is a table too."""
+        with closing(TableCopy()) if copied else nullcontext() as copy, self._open(copy) as texts:
             yield replace(texts, items=map(as_one_mention, texts.items)) if self.whole else texts
 
     def count(self) -> int | None:
@@ -63,20 +65,26 @@ class TextFile:
         except InputError:  # the run reports it on getting there
             return None
 
-    def _is_table(self) -> bool:
-        return self.format == "table" if self.format else suffix_of(self.path) in TABLE_SUFFIXES
-
     @contextmanager
-    def _open(self) -> Iterator[Texts]:
-        if self._is_table():
-            names = [self.column] if self.column else [*TEXT_HEADERS, *_NAME_HEADERS * self.whole]
-            header = Header([names], "Name the column of texts with --column HEADER.")
-            with open_table(self.path, header, encoding=self.encoding, sheet=self.sheet) as table:
-                yield _table_texts(table, table.find(names)[0])
+    def _open(self, copy: TableCopy | None = None) -> Iterator[Texts]:
+        names = [self.column] if self.column else [*TEXT_HEADERS, *NAME_HEADERS * self.whole]
+        header = Header([names], "Name the column of texts with --column HEADER.")
+        opening: AbstractContextManager[Table | Source]
+        if self.format in ("jsonl", "text"):
+            opening = open_source(self.path, encoding=self.encoding)
         else:
-            with open_source(self.path, encoding=self.encoding) as source:
-                is_json = self.format == "jsonl" if self.format else holds_json(source)
-                yield Texts(scan_json(source) if is_json else scan_plain(source))
+            reader = open_table if self.format else open_table_or_text
+            opening = reader(self.path, header, encoding=self.encoding, sheet=self.sheet, copy=copy)
+        with opening as opened:
+            if isinstance(opened, Table):
+                yield _table_texts(opened, opened.find(names)[0], copy)
+            elif self.column or self.sheet:
+                raise InputError(
+                    f"--column and --sheet are for tables. If {self.path} is one, add --format table."
+                )
+            else:
+                is_json = self.format == "jsonl" if self.format else holds_json(opened)
+                yield Texts(scan_json(opened) if is_json else scan_plain(opened))
 
 
 def as_one_mention(item: Document | BadRecord) -> Document | BadRecord:
@@ -86,7 +94,7 @@ def as_one_mention(item: Document | BadRecord) -> Document | BadRecord:
     return replace(item, spans=((start, end),) if start < end else ())
 
 
-def _table_texts(table: Table, position: int) -> Texts:
+def _table_texts(table: Table, position: int, copy: TableCopy | None) -> Texts:
     # A result record has its own "text" and "mentions", which must not overwrite a user's column.
     reserved = ["mentions"] if table.columns[position] == "text" else ["mentions", "text"]
     columns = unique_headers([*reserved, *table.columns])[len(reserved) :]
@@ -96,4 +104,4 @@ def _table_texts(table: Table, position: int) -> Texts:
         else Document(str(row[1][position]), None, dict(zip(columns, row[1], strict=True)))
         for row in table.rows
     )
-    return Texts(items, columns)
+    return Texts(items, columns, position, copy)

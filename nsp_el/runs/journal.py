@@ -14,16 +14,12 @@ from typing import IO, Any
 
 from nsp_el.cache import digest
 from nsp_el.errors import InputError, NspElError
+from nsp_el.files.outputs import create_like, explained, has_data, replacing
 from nsp_el.files.records import json_line
-from nsp_el.files.writing import replacing
 from nsp_el.records.results import Document
 
 _AGAIN = "Pass --overwrite to start again, or choose another --output."
 _SYNC_SECONDS = 1.0
-
-
-def has_data(path: Path) -> bool:
-    return path.is_file() and path.stat().st_size > 0
 
 
 def fingerprint(document: Document) -> str:
@@ -50,9 +46,11 @@ class Journal:
 
     def skip_done(self, documents: Iterator[Document], *, anyway: bool) -> None:
         """Consume the documents that the output already answers. Raise if it is another run's output."""
-        if not has_data(self.path):
-            return
         changed = self.changed_settings()
+        if not has_data(self.path):
+            if changed is None and has_data(self.ledger):
+                raise InputError(f"{self.ledger} exists, and is not a run's ledger. {_AGAIN}")
+            return
         if changed is None:
             raise InputError(f"{self.path} exists, and no run is recorded in {self.ledger}. {_AGAIN}")
         if changed and not anyway:
@@ -84,9 +82,11 @@ class Journal:
                 self._kept_entry_bytes += len(entry)
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Drop whatever follows the records kept, and allow `append`."""
-        with ExitStack() as stack:
+    def writing(self, like: Path) -> Iterator[None]:
+        """Drop whatever follows the records kept, and allow `append`. Both files are as private as `like`."""
+        with explained(self.path), ExitStack() as stack:
+            for path in (self.path, self.ledger):
+                create_like(path, like)
             output = stack.enter_context(self.path.open("ab", buffering=0))
             output.truncate(self._kept_bytes)
             if self.kept:
@@ -101,7 +101,7 @@ class Journal:
     def append(self, of_input: str, record: Any) -> None:
         line = json_line(record).encode()
         for file, data in zip(self._files, (f"{of_input} {digest(line)}\n".encode(), line), strict=True):
-            append_whole(file, data)
+            _append_whole(file, data)
         if time.monotonic() - self._synced > _SYNC_SECONDS:
             self._sync()
 
@@ -111,7 +111,7 @@ class Journal:
         self._synced = time.monotonic()
 
 
-def append_whole(file: IO[bytes], data: bytes) -> None:
+def _append_whole(file: IO[bytes], data: bytes) -> None:
     """Add all of `data` to an unbuffered file or none of it, so that a full disk leaves no half line."""
     size = os.fstat(file.fileno()).st_size
     try:

@@ -1,50 +1,66 @@
 """Result records as the rows of a table."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from nsp_el.files.cells import Cell, unique_headers
+from nsp_el.files.answer_columns import LINK_COLUMNS, NIL, REVIEW_COLUMNS, RUNNERS_UP, SUGGESTED, join_values
+from nsp_el.files.cells import Cell, StyledCell, unique_headers
 from nsp_el.files.records import read_records
+from nsp_el.files.table_copy import Cells, RowKind
 from nsp_el.names.results import REVIEW
-from nsp_el.names.rows import LINK_COLUMNS, REVIEW_COLUMNS, RUNNERS_UP
+
+
+def record_rows(results: Path) -> Iterator[tuple[RowKind, Cells]]:
+    """An input that was no table, as one: a column for each key of its records."""
+    keys = {key: None for _, record in read_records(results) for key in record if key != "mentions"}
+    yield "header", list(keys) or ["text"]
+    for _, record in read_records(results):
+        yield "record", [_as_cell(record.get(key)) for key in keys]
 
 
 def result_rows(
-    results: Path, columns: Sequence[str] | None, *, row_per_mention: bool
-) -> Iterator[Sequence[Cell]]:
-    """The input's columns and then ours. A text's mentions share its row, unless each is to have its own."""
-    if columns is None:
-        keys = {key: None for _, record in read_records(results) for key in record if key != "mentions"}
-        columns = list(keys) or ["text"]
+    results: Path, given: Iterable[tuple[RowKind, Cells]], *, row_per_mention: bool
+) -> Iterator[Cells]:
+    """The `given` rows with our columns added. A text's mentions share its row, or each has a copy of it."""
     has_names = any("outcome" in one for _, record in read_records(results) for one in record["mentions"])
-    added = [*LINK_COLUMNS, *REVIEW_COLUMNS * has_names]
-    yield unique_headers([*columns, *added])
-    for _, record in read_records(results):
-        own = [_as_cell(record.get(column)) for column in columns]
-        found = [_mention_cells(mention) for mention in record["mentions"]]
-        if len(found) > 1 and not row_per_mention:
-            found = [[" | ".join(map(str, values)) for values in zip(*found, strict=True)]]
-        for cells in found or [[]]:
-            yield [*own, *cells, *[""] * (len(added) - len(cells))]
+    added = [*LINK_COLUMNS, *REVIEW_COLUMNS * has_names, SUGGESTED]
+    records, rest = read_records(results), iter(given)
+    top = []
+    for row in rest:
+        top.append(row)
+        if row[0] == "header":
+            break
+    width = len(top[-1][1])
+    for kind, own in chain(top, rest):
+        found: Sequence[Sequence[Cell]] = []
+        if kind == "header":
+            headers = [str(cell.shown if isinstance(cell, StyledCell) else cell) for cell in own]
+            found = [unique_headers([*headers, *added])[len(own) :]]
+        elif kind == "record":
+            mentions = map(_mention_cells, next(records)[1]["mentions"])
+            found = [[cells.get(column, "") for column in added] for cells in mentions]
+            if len(found) > 1 and not row_per_mention:
+                found = [[join_values(values) for values in zip(*found, strict=True)]]
+        for cells in found or [[""] * (len(added) + min(0, width - len(own)))]:  # a title may be wider
+            yield [*own, *[""] * (width - len(own)), *cells]
 
 
-def _mention_cells(mention: Mapping[str, Any]) -> Sequence[Cell]:
-    return [
-        mention["text"],
-        mention["start"],
-        mention["end"],
-        mention["entity_id"] or "NIL",
-        mention["name"] or "",
-        mention["type"],
-        round(mention["confidence"], 3),
-        *(_review_cells(mention) if "outcome" in mention else ()),
-    ]
+def _mention_cells(mention: Mapping[str, Any]) -> dict[str, Cell]:
+    entity_id = mention["entity_id"] or NIL
+    place = mention["text"], mention["start"], mention["end"]
+    answer = entity_id, mention["name"] or "", mention["type"], round(mention["confidence"], 3)
+    return {
+        **dict(zip(LINK_COLUMNS, (*place, *answer), strict=True)),
+        **dict(zip(REVIEW_COLUMNS, _review_cells(mention), strict=False)),
+        SUGGESTED: entity_id,
+    }
 
 
 def _review_cells(mention: Mapping[str, Any]) -> Iterator[Cell]:
-    yield mention["outcome"]
+    yield mention.get("outcome", "")
     for candidate in runners_up(mention):
         yield from (candidate["entity_id"], candidate["name"], round(candidate["score"], 3))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nsp_el.cache import cache_dir
+from nsp_el.cache import cache_dir, make_private
 from nsp_el.errors import InputError
 from nsp_el.scoring.reading import Floats, Reading
 from nsp_el.scoring.scorer import Scorer
@@ -90,6 +90,9 @@ class VectorStore:
     def _connect(self) -> sqlite3.Connection:
         """For one call only, since a connection can serve neither another thread nor a forked child."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
+        if not self.path.exists():
+            self.path.touch(0o600)  # SQLite gives its log the same mode
+        make_private(self.path)
         connection = sqlite3.connect(self.path, timeout=_WAIT_SECONDS)
         try:
             is_new = not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]

@@ -9,7 +9,7 @@ from nsp_el.errors import InputError
 from nsp_el.presets import find_preset
 from nsp_el.scoring.reading import Ids, Reading, pair, share_budget
 from nsp_el.scoring.scorer import Scorer
-from nsp_el.tasks.profile import EVIDENCE, LEAST_TOKENS, TaskProfile
+from nsp_el.tasks.profile import EVIDENCE, LEAST_TOKENS, TaskProfile, profile_output
 from nsp_el.tasks.results import Trial
 from nsp_el.tasks.templates import ORDERS, check_choice, check_template, fill
 
@@ -84,15 +84,16 @@ class Task:
         if saved:
             self._check_wording(self.template, self.order)
 
-    def save(self, folder: str | Path) -> None:
+    def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         """Keep the settings, and whatever was fitted, for `profile=folder`.
 
         Args:
             folder: Made if it is missing. Other tasks' profiles and the linker's may share it.
+            overwrite: Replace this task's profile if the folder has one.
         """
         checkpoint = self.scorer.checkpoint
         profile = TaskProfile(checkpoint.name, checkpoint.fingerprint, self._preset, self.settings())
-        profile.save(folder, self.name)
+        profile.save(profile_output(folder, self.name, overwrite=overwrite))
 
     def settings(self) -> dict[str, Any]:
         """What `save` keeps."""

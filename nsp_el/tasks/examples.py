@@ -11,8 +11,8 @@ from nsp_el.files.cells import SPREADSHEET_ERRORS, header_key
 from nsp_el.files.documents import scan_plain
 from nsp_el.files.fields import as_offset, as_text
 from nsp_el.files.records import holds_json, scan_records
-from nsp_el.files.source import BadRecord, open_source, strictly, suffix_of
-from nsp_el.files.tables import TABLE_SUFFIXES, Header, open_table
+from nsp_el.files.source import BadRecord, strictly
+from nsp_el.files.tables import Header, Table, open_table_or_text
 from nsp_el.tasks.cloze import Gap
 from nsp_el.tasks.coref import Reference
 from nsp_el.tasks.labels import check_labels, label_index
@@ -118,20 +118,16 @@ class Row:
 
 def read_rows(path: str | Path, fields: Sequence[str], *, encoding: str = "utf-8") -> Iterator[Row]:
     """`fields` are those that a table must have. A plain file gives one field a line."""
-    if suffix_of(path) in TABLE_SUFFIXES:
-        header = Header(
-            [FIELDS[field] for field in fields], uses=FIELDS["pronoun_start"] + FIELDS["description"]
-        )
-        with open_table(path, header, encoding=encoding) as table:
-            for place, cells in strictly(table.rows):
-                yield Row(place, dict(zip(table.columns, cells, strict=True)))
-        return
-    with open_source(path, encoding=encoding) as source:
-        if holds_json(source) or len(fields) > 1:
-            yield from (Row(*record) for record in strictly(scan_records(source)))
+    header = Header([FIELDS[field] for field in fields], uses=FIELDS["pronoun_start"] + FIELDS["description"])
+    with open_table_or_text(path, header, encoding=encoding) as opened:
+        if isinstance(opened, Table):
+            for place, cells in strictly(opened.rows):
+                yield Row(place, dict(zip(opened.columns, cells, strict=True)))
+        elif holds_json(opened) or len(fields) > 1:
+            yield from (Row(*record) for record in strictly(scan_records(opened)))
         else:
-            for number, line in enumerate(strictly(scan_plain(source)), 1):
-                yield Row(source.place(number), {fields[0]: line.text})
+            for number, line in enumerate(strictly(scan_plain(opened)), 1):
+                yield Row(opened.place(number), {fields[0]: line.text})
 
 
 def read_labelled_rows(

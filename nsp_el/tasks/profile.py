@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from nsp_el.errors import InputError
-from nsp_el.files.envelope import check_model, read_envelope, write_envelope
+from nsp_el.files.envelope import check_model, envelope_bytes, read_envelope, version_of
+from nsp_el.files.outputs import OutputFile, output_in
 from nsp_el.presets import Preset, find_preset
 from nsp_el.scoring.checkpoint import Checkpoint
 from nsp_el.tasks.prototypes import Prototypes
@@ -26,20 +27,16 @@ class TaskProfile:
     @classmethod
     def load(cls, folder: str | Path, task: str) -> "TaskProfile":
         def parse(saved: Mapping[str, Any]) -> "TaskProfile":
-            settings = _checked(saved["settings"])
+            settings = _checked(_migrated(saved["settings"], version_of(saved)))
             return cls(saved["model"], saved["fingerprint"], find_preset(saved["preset"]), settings)
 
         remedy = f"Write it with `nsp-el {task} --dev FILE --save {folder}`."
         return read_envelope(Path(folder) / f"{task}.json", parse, newest=_VERSION, remedy=remedy)
 
-    def save(self, folder: str | Path, task: str) -> None:
-        write_envelope(
-            Path(folder) / f"{task}.json",
-            {"preset": self.preset.name, "settings": self.settings},
-            version=_VERSION,
-            model=self.model,
-            fingerprint=self.fingerprint,
-        )
+    def save(self, output: OutputFile) -> None:
+        body = {"preset": self.preset.name, "settings": self.settings}
+        with output.open() as file:
+            file.write(envelope_bytes(body, version=_VERSION, model=self.model, fingerprint=self.fingerprint))
 
     def check(self, checkpoint: Checkpoint, preset: Preset) -> None:
         """Thresholds and means are on the scale of one model's scores, read in one way."""
@@ -50,9 +47,17 @@ class TaskProfile:
             )
 
 
-def _checked(saved: Mapping[str, Any]) -> dict[str, Any]:
+def profile_output(folder: str | Path, task: str, *, overwrite: bool) -> OutputFile:
+    return output_in(folder, f"{task}.json", overwrite)
+
+
+def _migrated(settings: Mapping[str, Any], version: int) -> dict[str, Any]:
+    """The settings of any format as today's. Thresholds keep the scale that they were fitted on."""
+    return {"evidence": 1, **settings} if version < 3 else dict(settings)
+
+
+def _checked(settings: dict[str, Any]) -> dict[str, Any]:
     """People edit profiles, and a wrong value should be named before it reaches the model."""
-    settings = {"evidence": 1, **saved}
     for name, value in settings.items():
         if name in _IS_VALID and not _IS_VALID[name](value):
             raise ValueError(f"its {name} is {value!r:.60}")

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from transformers import BertTokenizer
 
 from nsp_el.errors import InputError
-from nsp_el.files.writing import replacing
+from nsp_el.files.outputs import replacing
 from nsp_el.scoring.checkpoint import Checkpoint
 from nsp_el.scoring.torch_runtime import quiet_transformers
 

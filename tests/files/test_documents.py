@@ -5,6 +5,7 @@ import pytest
 from nsp_el.errors import InputError
 from nsp_el.files.documents import parse_document, read_documents
 from nsp_el.files.labelled import GoldMention, read_labelled
+from nsp_el.files.outputs import OutputFile
 from nsp_el.files.writing import write_table
 from nsp_el.records.results import Document
 
@@ -125,7 +126,7 @@ def test_a_label_keeps_its_place_and_what_it_rejected(tmp_path):
 
 def test_a_workbook_is_not_told_to_become_one(tmp_path):
     path = tmp_path / "labels.xlsx"
-    write_table(path, [["text"], ["苹果"]], format="xlsx")
+    write_table(OutputFile(path, overwrite=True), [["text"], ["苹果"]], format="xlsx")
     with pytest.raises(InputError, match='"name" and "entity_id"'):
         list(read_labelled(path))
     with pytest.raises(InputError, match="is a workbook, and text is needed"):

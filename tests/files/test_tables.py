@@ -5,6 +5,7 @@ import openpyxl
 import pytest
 
 from nsp_el.errors import InputError
+from nsp_el.files.outputs import OutputFile
 from nsp_el.files.source import BadRecord
 from nsp_el.files.tables import Header, open_table, read_table
 from nsp_el.files.writing import write_table
@@ -80,14 +81,20 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
 
 def test_csv_text_never_becomes_a_formula(tmp_path):
     path = tmp_path / "out.csv"
-    write_table(path, [["=text"], *([cell] for cell in [*FORMULAS, "-5", "'a"])], format="csv")
+    write_table(
+        OutputFile(path, overwrite=True),
+        [["=text"], *([cell] for cell in [*FORMULAS, "-5", "'a"])],
+        format="csv",
+    )
     with path.open(encoding="utf-8-sig", newline="") as file:
         assert [cell for (cell,) in csv.reader(file)] == ["'=text", *(f"'{f}" for f in FORMULAS), "-5", "'a"]
     assert [row["=text"] for _, row in read_table(path)] == [*FORMULAS, "-5", "'a"]
 
 
 def test_xlsx_text_never_becomes_a_formula(tmp_path):
-    write_table(tmp_path / "out.xlsx", [[*FORMULAS, "#N/A", "a\x01b", 3]], format="xlsx")
+    write_table(
+        OutputFile(tmp_path / "out.xlsx", overwrite=True), [[*FORMULAS, "#N/A", "a\x01b", 3]], format="xlsx"
+    )
     (cells,) = openpyxl.load_workbook(tmp_path / "out.xlsx").active.rows
     assert [cell.value for cell in cells] == [*FORMULAS, "#N/A", "a\ufffdb", 3]
     assert {cell.data_type for cell in cells[:-1]} == {"s"}
@@ -95,7 +102,7 @@ def test_xlsx_text_never_becomes_a_formula(tmp_path):
 
 def test_a_workbook_is_ready_to_read_and_to_type_ids_into(tmp_path):
     path, rows = tmp_path / "out.xlsx", [("name", "alias_of", "note"), ("宁德时代新能源", "", "长" * 200)]
-    write_table(path, rows, format="xlsx")
+    write_table(OutputFile(path, overwrite=True), rows, format="xlsx")
     sheet = openpyxl.load_workbook(path).active
     assert [sheet.column_dimensions[letter].width for letter in "ABC"] == [16, 10, 50]
     assert (sheet.freeze_panes, sheet["B2"].number_format, sheet["B2"].value) == ("A2", "@", None)
@@ -106,7 +113,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     path = tmp_path / "out.xlsx"
     path.write_text("old")
     with pytest.raises(InputError, match=r"row 2.*32,767"):
-        write_table(path, [["a"], ["x" * 40_000]], format="xlsx")
+        write_table(OutputFile(path, overwrite=True), [["a"], ["x" * 40_000]], format="xlsx")
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]
 
@@ -140,9 +147,11 @@ def test_a_replaced_file_keeps_its_mode_and_its_link(tmp_path):
     link.symlink_to(real.name)
 
     def rows():
-        assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {0o600}
+        assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir() if path.suffix != ".lock"} == {
+            0o600
+        }
         yield ["new"]
 
-    write_table(link, rows(), format="csv")
+    write_table(OutputFile(link, overwrite=True), rows(), format="csv")
     assert link.is_symlink()
     assert (real.read_text("utf-8-sig"), real.stat().st_mode & 0o777) == ('"new"\n', 0o600)

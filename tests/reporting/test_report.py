@@ -168,8 +168,8 @@ def test_a_table_whose_input_had_our_columns_is_read_by_ours(tmp_path):
     texts = [linked("{?昆山}和{A | B}", entity_id="theirs", start="2020", note="很长的一段备注，比正文还长")]
     [found] = read_linked(write_as_link_does(tmp_path / "a.csv", texts, row_per_mention=True))
     assert (found.text, found.mentions) == (texts[0].text, texts[0].mentions)
-    with pytest.raises(InputError, match=r"line 2.*--row-per-mention"):
-        list(read_linked(write_as_link_does(tmp_path / "b.csv", texts)))
+    [found] = read_linked(write_as_link_does(tmp_path / "b.csv", texts))
+    assert (found.text, found.mentions) == (texts[0].text, texts[0].mentions)
 
 
 @pytest.mark.parametrize(
@@ -208,7 +208,7 @@ def test_the_command_prints_a_table_or_json_and_never_writes_over_its_input(tmp_
     records = [json.loads(line) for line in run(path, "--json").stdout.splitlines()]
     assert [len(record["entities"]) for record in records] == [4, 0, 2, 1, 1]
     assert "also uses that file" in run(path, "-o", path).stderr
-    assert "Name a report" in run(path, "-o", tmp_path / "a.pdf").stderr
+    assert "must end in one of .html" in run(path, "-o", tmp_path / "a.pdf").stderr
 
 
 @pytest.mark.parametrize("texts", [[], [linked("{?昆山}")], [linked('<i>{<script>"}和{甲}</i>')] * 2])
@@ -217,3 +217,9 @@ def test_the_page_keeps_text_as_text_and_needs_nothing_else(tmp_path, texts):
     page = (tmp_path / "r.html").read_text("utf-8")
     assert not re.search("<script|<i>|src=|href=", page)
     assert ("No text is about" in page) == (len(texts) < 2)
+
+
+def test_the_page_says_in_words_what_its_totals_leave_out(tmp_path):
+    write_report(find_subjects(TEXTS, types=["Location"], min_confidence=0.5), tmp_path / "r.html")
+    (note,) = re.findall('role="note">(.*?)</p>', (tmp_path / "r.html").read_text("utf-8"), re.DOTALL)
+    assert all(words in note for words in ("byline", "any type but Location", "under 50% confidence"))

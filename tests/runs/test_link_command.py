@@ -45,13 +45,14 @@ def rows(path):
 def test_a_column_in_and_a_table_back(link):
     Path("in.csv").write_text("新闻\n\nstart;text;标题\n007;=1;苹果和苹果\n;;\n008;x;\n", "utf-8-sig")
     link("--input in.csv --column 标题 --output out.csv")
-    header, first, second = rows("out.csv")
-    assert header[:5] == ["start", "text_2", "标题", "mention", "start_2"]
+    title, gap, header, first, blank, second = rows("out.csv")
+    assert (title, gap, blank) == (["新闻", *[""] * 10], [""] * 11, [""] * 11)
+    assert header[:5] == ["start", "text", "标题", "mention", "start_2"]
     assert first[:7] == ["007", "'=1", "苹果和苹果", "苹果 | 苹果", "0 | 3", "2 | 5", "007 | 007"]
     assert first[7] == "'=苹果 | =苹果"
-    assert second == ["008", "x", *[""] * 8]
+    assert second == ["008", "x", *[""] * 9]
     link("--input in.csv --column 标题 --output out.csv --row-per-mention --overwrite")
-    assert [row[4] for row in rows("out.csv")[1:]] == ["0", "3", ""]
+    assert [row[4] for row in rows("out.csv")[3:]] == ["0", "3", "", ""]
     assert [path.name for path in Path().glob("out*")] == ["out.csv"]
 
 
@@ -62,7 +63,19 @@ def test_a_workbook_keeps_numbers_and_text_apart(link):
     workbook.save("in.xlsx")
     link("--input in.xlsx --output out.xlsx")
     cells = openpyxl.load_workbook("out.xlsx").active[2]
-    assert [cell.value for cell in cells] == ["007", 2.5, "苹果", "苹果", 0, 2, "007", "=苹果", "Food", 0.9]
+    assert [cell.value for cell in cells] == [
+        "007",
+        2.5,
+        "苹果",
+        "苹果",
+        0,
+        2,
+        "007",
+        "=苹果",
+        "Food",
+        0.9,
+        "007",
+    ]
     assert cells[7].data_type == "s"
 
 

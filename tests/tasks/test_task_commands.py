@@ -132,7 +132,8 @@ def test_mistakes_are_named(run, command, stdin, message):
 def test_a_bad_record_leaves_the_output_and_the_input_alone(run, tmp_path):
     (tmp_path / "in.jsonl").write_text(lines({"text": "好"}, {"text": []}))
     (tmp_path / "out.jsonl").write_text("earlier")
-    assert "line 2" in run("classify --labels a,b -i in.jsonl -o out.jsonl").stderr
+    assert "--overwrite" in run("classify --labels a,b -i in.jsonl -o out.jsonl").stderr
+    assert "line 2" in run("classify --labels a,b -i in.jsonl -o out.jsonl --overwrite").stderr
     assert (tmp_path / "out.jsonl").read_text() == "earlier"
     assert "also uses" in run("classify --labels a,b -i in.jsonl -o in.jsonl").stderr
 

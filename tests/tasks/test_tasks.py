@@ -236,7 +236,9 @@ def test_a_calibration_that_names_no_survey_keeps_the_margin_survey(spy, tmp_pat
     choice = classifier.classify("好")
     assert choice.label == MANY[7]
     assert sum(len(reading.heads) for reading in spy.readings) == len(MANY) + 6
-    classifier.save(tmp_path)
+    with pytest.raises(InputError, match="--overwrite"):
+        classifier.save(tmp_path)
+    classifier.save(tmp_path, overwrite=True)
     assert Classifier(scorer=spy, profile=tmp_path).classify("好") == choice
 
 
