@@ -8,7 +8,6 @@ import logging
 import os
 import sqlite3
 import threading
-import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -17,6 +16,7 @@ from typing import Any
 
 from nsp_el.errors import KnowledgeBaseError
 from nsp_el.kb import schema, upgrading
+from nsp_el.kb.watching import Watch, wait_for_a_new_timestamp
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +54,19 @@ class KbFile:
                     raise _explain(error, self.path) from error
 
     @contextmanager
+    def snapshot(self) -> Iterator[sqlite3.Connection]:
+        """A connection of its own, which shows the KB as it is now for as long as the block lasts."""
+        watch = Watch(self.path)
+        with _explained(self.path):
+            reader = _Reader(self.path, self._read_only or not self._is_writable())
+            with closing(reader.connection) as connection:
+                connection.execute("BEGIN")
+                connection.execute("SELECT 1 FROM entities LIMIT 1").fetchall()
+                yield connection
+        if reader.frozen:  # SQLite shields only a reader that may take locks
+            watch.check()
+
+    @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Commit everything done in the block, or nothing. That includes upgrading an earlier format."""
         self.query("SELECT 1")  # The file may have gone, or been replaced by something else.
@@ -65,6 +78,7 @@ class KbFile:
             connection.execute(_WRITE_CACHE)
             connection.execute("BEGIN IMMEDIATE")
             upgraded = upgrading.upgrade(connection, self.path)
+            schema.extend_for_added_aliases(connection)
             yield connection
             connection.execute("COMMIT")
             # Move the change into the main file, so that a copy of that file alone is complete.
@@ -108,10 +122,10 @@ class _Reader:
     def __init__(self, path: Path, read_only: bool) -> None:
         self._path, self._log, self._read_only = path, _log_of(path), read_only
         self._opened = self._identity()
-        self._frozen = len(self._opened) > 1
-        if self._frozen:
-            _wait_for_a_new_timestamp(self._opened[1])
-        mode = "mode=ro&immutable=1" if self._frozen else "mode=ro" if read_only else "mode=rw"
+        self.frozen = len(self._opened) > 1
+        if self.frozen:
+            wait_for_a_new_timestamp(self._opened[1])
+        mode = "mode=ro&immutable=1" if self.frozen else "mode=ro" if read_only else "mode=rw"
         self.connection = connection = _connect(path, mode)
         try:
             self._commits = self._count_commits()
@@ -125,7 +139,7 @@ class _Reader:
 
     def query(self, sql: str, parameters: Sequence[Any], names: bool) -> list[Any] | None:
         """None if the file changed meanwhile in a way that SQLite could not shield the answer from."""
-        unshielded = self._frozen or not self.current
+        unshielded = self.frozen or not self.current
         try:
             if names and not self._indexed:
                 self._attach_sidecar()
@@ -139,7 +153,7 @@ class _Reader:
     def is_behind(self) -> bool:
         """Does the connection no longer show what is at the path?"""
         return self._identity() != self._opened or (
-            not self.current and not self._frozen and self._count_commits() != self._commits
+            not self.current and not self.frozen and self._count_commits() != self._commits
         )
 
     def _attach_sidecar(self) -> None:
@@ -189,13 +203,6 @@ def _size_of(path: Path) -> int:
         return path.stat().st_size
     except OSError:
         return 0
-
-
-def _wait_for_a_new_timestamp(modified_ns: int) -> None:
-    """File times move in ticks, and a second change within the tick of the last would go unnoticed."""
-    tick = 0.02 if modified_ns % 10**9 else 2.0
-    if 0 <= (age := time.time() - modified_ns / 1e9) < tick:
-        time.sleep(tick - age)
 
 
 def create_file(path: Path, fill: Callable[[sqlite3.Connection], object] | None = None) -> bool:

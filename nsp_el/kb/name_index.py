@@ -25,9 +25,12 @@ ORDER BY names.popularity DESC, entity LIMIT ?3
 """
 _IN_ORDER = "ORDER BY popularity DESC, number"
 _ENTITIES = f"SELECT {COLUMNS} FROM entities WHERE number IN ({{}}) {_IN_ORDER}"
+# Each entity comes once, with all the keys that found it: one with thousands of aliases may have many.
 _ENTITIES_OF = f"""
-SELECT text, {COLUMNS} FROM (SELECT value AS text FROM json_each(?1))
-CROSS JOIN entities WHERE number IN ({{}}) {_IN_ORDER}
+SELECT found_by, {COLUMNS} FROM (
+    SELECT number AS found, json_group_array(text) AS found_by FROM (SELECT value AS text FROM json_each(?1))
+    CROSS JOIN entities WHERE number IN ({{}}) GROUP BY number
+) CROSS JOIN entities ON number = found {_IN_ORDER}
 """
 _CODED = f"""
 SELECT {COLUMNS} FROM entities WHERE number IN (
@@ -84,7 +87,9 @@ class NameIndex:
         found: dict[str, list[Entity]] = {key: [] for key in keys}
         sql = _ENTITIES_OF.format((_TYPED_OF_KEY if types else _OF_KEY).format("text"))
         for row in self._query(sql, [_json(found), _types(types), _limit(limit)]) if found else ():
-            found[row[0]].append(from_row(row[1:]))
+            entity = from_row(row[1:])
+            for key in orjson.loads(row[0]):
+                found[key].append(entity)
         return found
 
     def ranked_entities(self, keys: Iterable[tuple[str, float]], limit: int | None) -> list[Entity]:

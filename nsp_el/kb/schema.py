@@ -59,6 +59,7 @@ def create_tables(connection: sqlite3.Connection) -> None:
     entities.create_index(["type"])
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     extend_version_1(connection)
+    extend_for_added_aliases(connection)
     create_empty_index(connection)
 
 
@@ -69,6 +70,14 @@ def extend_version_1(connection: sqlite3.Connection) -> None:
     connection.execute(f"CREATE TABLE {_RELATIONS}")
     connection.execute("DROP TABLE IF EXISTS spellings")
     connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def extend_for_added_aliases(connection: sqlite3.Connection) -> None:
+    """The column is optional in version 2: a release that does not know it reads and writes as before."""
+    if not connection.execute(
+        "SELECT 1 FROM pragma_table_info('entities') WHERE name = 'added_aliases'"
+    ).fetchall():
+        connection.execute("ALTER TABLE entities ADD COLUMN added_aliases TEXT")
 
 
 def view_version_1(connection: sqlite3.Connection) -> None:

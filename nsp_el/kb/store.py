@@ -2,13 +2,15 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from nsp_el.errors import InputError, KnowledgeBaseError
+from nsp_el.files.outputs import create_like, explained
+from nsp_el.kb.added_aliases import AliasKeeper, mark_added
 from nsp_el.kb.connections import KbFile, create_file
 from nsp_el.kb.name_index import NameIndex
 from nsp_el.kb.schema import COLUMNS, PARENT, from_row
@@ -17,7 +19,8 @@ from nsp_el.records.entity import Entity
 from nsp_el.text.normalise import normalise
 
 Rows = Iterable[tuple[str, Entity]]  # each with its place in the source, for errors to name
-Amendment = Callable[[Callable[[str], Entity | None]], Rows]
+Amended = Iterable[tuple[str, Entity, Sequence[str]]]  # each with the aliases that a person added too
+Amendment = Callable[[Callable[[str], Entity | None]], Amended]
 
 _PAGE = 500
 _SHORTEST_SEARCHED_CODE = 4  # a shorter id is mostly a row number
@@ -143,6 +146,11 @@ class KnowledgeBase:
         with self._file.transaction() as connection:
             return write_entities(connection, rows, replace)
 
+    def snapshot(self) -> Iterator[Entity]:
+        """Entities in import order, all as they were when the first was read, whatever changes meanwhile."""
+        with self._file.snapshot() as connection:
+            yield from map(from_row, connection.execute(f"SELECT {COLUMNS} FROM entities ORDER BY number"))
+
     def upgrade(self) -> bool:
         """Bring a file of an earlier format up to date, as any change would. False if it was already."""
         if self._file.is_current():
@@ -195,20 +203,39 @@ def import_into(
 ) -> int:
     """`import_entities` on the KB at `path`. If there is none, one appears only when the import succeeds.
 
-    `amend` is called once `rows` are written, in the same transaction, with a function that reads an entity
-    by its id. The rows that it gives replace the entities with their ids, and are not counted.
+    An entity that is replaced keeps the aliases that a person added. `amend` is called once `rows` are
+    written, in the same transaction, with a function that reads an entity by its id. The rows that it gives
+    replace the entities with their ids, and are not counted.
     """
-    counts = []
+    counts, keepers = [], []
 
     def write(connection: sqlite3.Connection) -> None:
-        counts.append(write_entities(connection, rows, replace))
+        keepers.append(keeper := AliasKeeper(connection))
+        counts.append(write_entities(connection, keeper.rows(rows) if replace else rows, replace))
+        write_entities(connection, keeper.renamed_rows(), replace=True)
         if amend:
-            write_entities(connection, amend(partial(read_entity, connection)), replace=True)
+            write_entities(
+                connection, marked(connection, amend(partial(read_entity, connection))), replace=True
+            )
+
+    def marked(connection: sqlite3.Connection, amended: Amended) -> Rows:
+        for place, entity, added in amended:
+            mark_added(connection, entity.id, added)
+            yield place, entity
 
     if not create_file(_absolute(path), write):
         with closing(KbFile(_absolute(path))) as file, file.transaction() as connection:
             write(connection)
+    keepers[0].report()
     return counts[0]
+
+
+def copy_file(kb: KnowledgeBase, target: Path) -> None:
+    """Copy a KB over `target`. Unlike a copy of the bytes, it is whole even while the KB is being edited."""
+    with explained(target):
+        create_like(target, kb.path)
+    with kb._file.snapshot() as original, explained(target), closing(sqlite3.connect(target)) as copy:
+        original.backup(copy)
 
 
 def _absolute(path: str | os.PathLike[str]) -> Path:

@@ -33,7 +33,7 @@ def upgrade(connection: sqlite3.Connection, path: Path) -> bool:
 
 def sidecar_of(source: sqlite3.Connection, path: Path) -> Path:
     """The index of the entities that `source` reads, built if need be. The caller holds a transaction."""
-    from nsp_el.cache import build_once  # slow to import, and a current file never needs it
+    from nsp_el.cache import build_once, make_private  # slow to import, and a current file never needs it
 
     content = hashlib.sha256(schema.INDEX_VERSION.encode())
     count = 0
@@ -51,6 +51,7 @@ def sidecar_of(source: sqlite3.Connection, path: Path) -> Path:
                 path,
             )
         remove_sidecars(path)
+        target.touch(0o600)
         with closing(sqlite3.connect(target, isolation_level=None)) as connection:
             connection.execute("PRAGMA journal_mode = MEMORY")
             connection.execute("BEGIN")
@@ -65,6 +66,7 @@ def sidecar_of(source: sqlite3.Connection, path: Path) -> Path:
         if not _is_whole(sidecar := Path(_spare_folder().name, name)):
             sidecar.unlink(missing_ok=True)
             build(sidecar)
+    make_private(sidecar)
     return sidecar
 
 

@@ -10,6 +10,7 @@ from nsp_el.records.entity import Entity
 from nsp_el.text.normalise import normalise
 
 _VALUES = ", ".join("?" * len(COLUMNS.split(", ")))
+_INSERT = f"INSERT INTO entities ({COLUMNS}, added_aliases) VALUES ({_VALUES}, '[]')"
 
 
 def write_entities(connection: sqlite3.Connection, rows: Iterable[tuple[str, Entity]], replace: bool) -> int:
@@ -54,7 +55,7 @@ def _write_entity(
     if not (key := normalise(entity.name)):
         raise InputError("the name is empty. Every entity needs an id and a name.")
     try:
-        number = connection.execute(f"INSERT INTO entities ({COLUMNS}) VALUES ({_VALUES})", row).lastrowid
+        number = connection.execute(_INSERT, row).lastrowid
     except sqlite3.IntegrityError:
         number = _number_to_replace(connection, entity.id, replace)
         _withdraw(connection, index, number)

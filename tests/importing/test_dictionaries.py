@@ -47,6 +47,16 @@ def test_a_moedict_sense_is_an_entity(imported):
     ]
 
 
+def test_the_number_of_a_variant_is_no_part_of_a_name(imported):
+    found = moedict(
+        imported,
+        entry("閒", "空暇。也作「閑（01）」。"),
+        entry("閒暇", "沒有事的時候。也作「閑(02)暇」。"),
+        entry("間暇", "「閒暇」（01）的異體字。"),
+    )
+    assert [entity.aliases for entity in found.values()] == [("閑",), ("間暇", "閑暇")]
+
+
 def test_moedict_cross_references(imported, caplog):
     found = moedict(
         imported,

@@ -223,7 +223,7 @@ def test_wordnet(imported, tmp_path, caplog):
     assert 8 > fore.popularity > 7 > lender.popularity > slope.popularity
     assert "index.adj lacks 1 of the synsets" in caplog.text
     assert "index.noun" not in caplog.text
-    with pytest.raises(InputError, match="not a WordNet dict folder"):
+    with pytest.raises(InputError, match=r"is a folder\. Import the files in it"):
         imported(Path(__file__).parent)
 
 

@@ -183,9 +183,11 @@ def test_the_starter_is_built_once_and_explains_why_it_cannot_change():
 @pytest.mark.parametrize("file", ["kb.db", "new.db"])
 def test_an_amendment_sees_the_import_and_shares_its_fate(kb, tmp_path, file):
     def amend(get):
-        return rows(Entity("a", get("a").name, aliases=("阿甲",)))
+        return [("here", Entity("a", get("a").name, aliases=("阿甲",)), ["阿甲"])]
 
     with pytest.raises(InputError, match="name is empty"):
-        import_into(tmp_path / file, rows(Entity("a", "甲")), amend=lambda get: rows(Entity("a", "")))
+        import_into(
+            tmp_path / file, rows(Entity("a", "甲")), amend=lambda get: [("here", Entity("a", ""), [])]
+        )
     assert import_into(tmp_path / file, rows(Entity("a", "甲"), Entity("b", "乙")), amend=amend) == 2
     assert ids(KnowledgeBase(tmp_path / file).lookup("阿甲")) == ["a"]

@@ -1,6 +1,7 @@
 """Files of every released format. The dumps are frozen: if a test fails, migrate; do not dump them again."""
 
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from nsp_el import Entity, KnowledgeBase
 from nsp_el.cli.main import main
 from nsp_el.errors import InputError, KnowledgeBaseError
 from nsp_el.kb import schema
+from nsp_el.kb.store import import_into
 from nsp_el.retrieval.retriever import Retriever
 
 TENNIS = Entity(
@@ -143,12 +145,19 @@ def test_version_2_opens_whole(tmp_path):
     assert [entity.id for entity in kb.names.coded("000002")] == ["vanke"]
 
 
+@pytest.mark.parametrize(("version", "kept"), [(2, ("娜姐", "Li Na")), ("2-added-aliases", ("小娜",))])
+def test_replace_keeps_added_aliases_or_all_where_the_file_does_not_say_which(tmp_path, version, kept):
+    import_into(path := restore(tmp_path, version), [("here", Entity("007", "李娜"))], replace=True)
+    assert KnowledgeBase(path).get("007").aliases == kept
+
+
 def test_the_index_is_as_its_version_says(tmp_path):
     """If this fails, the rules for keys or their parts have changed: raise INDEX_VERSION."""
     frozen = KnowledgeBase(restore(tmp_path, 2))
     fresh = KnowledgeBase(tmp_path / "fresh.db", create=True)
     fresh.import_entities(("here", entity) for entity in frozen)
-    rows = [[line for line in dump(kb.path)[1] if line.startswith("INSERT")] for kb in (frozen, fresh)]
+    is_index = re.compile('INSERT INTO "(?!entities)').match
+    rows = [list(filter(is_index, dump(kb.path)[1])) for kb in (frozen, fresh)]
     assert rows[0] == rows[1] or frozen.upgrade()
 
 

@@ -2,13 +2,16 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from nsp_el.errors import InputError
 from nsp_el.files.cells import header_key, is_placeholder
 from nsp_el.files.fields import as_text
-from nsp_el.kb.formats.native import parse_aliases, parse_examples, parse_pairs
+from nsp_el.files.records import Record
+from nsp_el.kb.formats import Found, NewAliases
+from nsp_el.kb.formats.aliases import AliasCell, with_aliases_parted
+from nsp_el.kb.formats.native import parse_aliases, parse_examples, parse_pairs, parse_record, written_list
 
 logger = logging.getLogger(__name__)
 
@@ -76,7 +79,7 @@ def assign(headers: Sequence[str], columns: Columns, *, guess: bool = True) -> P
 def gather(
     headers: Sequence[str], values: Sequence[Any], positions: Mapping[str, list[int]], place: str
 ) -> dict[str, Any]:
-    """One of our own records, from the values under these headers."""
+    """One of our own records, from the values under these headers, for `parse_gathered`."""
     record: dict[str, Any] = {}
     for field, found in positions.items():
         if field in LISTS:
@@ -88,7 +91,8 @@ def gather(
 
 def _items(field: str, header: str, value: Any, place: str) -> Iterable[Any]:
     if field == "aliases":
-        return parse_aliases(value, place)
+        is_typed = isinstance(value, str) and value and written_list(value) is None
+        return [AliasCell(header, value)] if is_typed else parse_aliases(value, place)
     if field == "examples":
         return parse_examples(value, place)
     if header_key(header) == field:
@@ -98,6 +102,12 @@ def _items(field: str, header: str, value: Any, place: str) -> Iterable[Any]:
         return [(header, entity_id) for entity_id in parse_aliases(value, place)]
     texts = (as_text(one, header, place) for one in (value if isinstance(value, list) else [value]))
     return [(header, text) for text in texts if not is_placeholder(text)]
+
+
+def parse_gathered(records: Iterable[Record | str]) -> Iterator[Found | NewAliases]:
+    """What `gather` gave, as entities. A string says why a record was left out, and passes through."""
+    for item in with_aliases_parted(records):
+        yield item if isinstance(item, str) else parse_record(item[1], item[0])
 
 
 def report_unused(what: str, headers: Collection[str]) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from nsp_el.errors import InputError
 from nsp_el.files.cells import header_key
+from nsp_el.files.records import Record
 from nsp_el.files.source import BadRecord
 from nsp_el.kb.formats import Found, NewAliases
-from nsp_el.kb.formats.columns import Positions, assign, gather, report_unused
-from nsp_el.kb.formats.native import parse_record
+from nsp_el.kb.formats.columns import Positions, assign, gather, parse_gathered, report_unused
 from nsp_el.kb.formats.origin import Origin
 
 _MAX_SHAPES = 1000
@@ -18,6 +18,10 @@ def recognises(origin: Origin) -> bool:
 
 
 def read(origin: Origin) -> Iterator[Found | NewAliases]:
+    return parse_gathered(_gathered(origin))
+
+
+def _gathered(origin: Origin) -> Iterator[Record]:
     """Keys are told as a table's headers are, unless the records have our own `id` and `name`."""
     columns, guess = list(origin.columns), None
     shapes: dict[tuple[str, ...], Positions | None] = {}  # None where the keys are the fields' own names
@@ -47,7 +51,9 @@ def read(origin: Origin) -> Iterator[Found | NewAliases]:
             is_ours = all([keys[at] for at in found] == [field] for field, found in positions.items())
             shapes[keys] = None if is_ours and not columns else positions
         mapped = shapes[keys]
-        yield parse_record(gather(keys, list(record.values()), mapped, place) if mapped else record, place)
+        if not mapped and isinstance(aliases := record.get("aliases"), str):
+            record |= gather(["aliases"], [aliases], {"aliases": [0]}, place)
+        yield place, gather(keys, list(record.values()), mapped, place) if mapped else record
     if unseen and shapes:
         raise InputError(
             f"--column: no record of {origin.text.name} has the key {', '.join(unseen.values())}."

@@ -53,10 +53,10 @@ class Merger:
                 "--repeated-ids skip to keep the first of each, or --repeated-ids merge to join them."
             )
 
-    def amendments(self, get: Lookup) -> Iterator[tuple[str, Entity]]:
+    def amendments(self, get: Lookup) -> Iterator[tuple[str, Entity, list[str]]]:
         for entity_id, changes in self._scratch.lists():
             entity = old = get(entity_id)
-            added = 0
+            added, named = 0, list[str]()
             for change in changes:
                 place = change.place if isinstance(change, NewAliases) else change[0]
                 if entity is None:
@@ -67,6 +67,7 @@ class Merger:
                     )
                 if isinstance(change, NewAliases):
                     before, entity = entity, _with_names(entity, change.names)
+                    named += change.names
                     added += len(entity.aliases) - len(before.aliases)
                 elif self._rule == "merge":
                     entity = self._merged(entity, change[1])
@@ -75,8 +76,8 @@ class Merger:
                         place, f"duplicate id {entity_id!r}: {entity.name} has it. Give this entity another."
                     )
             self._counts.update(aliases=added, aliased=bool(added))
-            if entity is not None and entity != old:
-                yield place, entity
+            if entity is not None and (entity != old or named):
+                yield place, entity, named
 
     def report(self) -> None:
         counts = self._counts

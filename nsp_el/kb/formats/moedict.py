@@ -28,6 +28,8 @@ _PARTS_OF_SPEECH = {
 _LABEL_LENGTH = 60  # characters; a longer definition is the summary, and its opening the description
 _NO_UNICODE = re.compile(r"\{\[[0-9a-f]{4}\]\}")  # a character in the ministry's own font
 _READING_NOTE = re.compile(r"[(（][^)）]*[)）]|<br>.*|\s")
+# Which variant of a character is meant, as in 「閒」（01） or 「閒(01)」.
+_VARIANT_NUMBER = re.compile(r"[(（](?:[0０]\d[)）]|\d\d[)）](?=」))|(?<=」)（\d\d）")
 _QUOTED = re.compile(r"「((?:[^「」]|「[^「」]*」)*+)」")
 _WORDS = r"((?:「[^「」]+」(?:[(（].[)）])?[、或]?)+)"
 _CITATION = re.compile(r"[^「]*[《〈．][^「]*：「")
@@ -69,7 +71,7 @@ def _senses(blank: Sense, definition: Mapping[str, Any]) -> Iterator[Sense]:
     def texts(key: str) -> list[str]:
         values = definition[key] if isinstance(definition.get(key), list) else [definition.get(key)]
         found = (as_text(value, key, blank.place).replace("\ufeff", "").strip() for value in values)
-        return [_NO_UNICODE.sub("□", text) for text in found if text]
+        return [_VARIANT_NUMBER.sub("", _NO_UNICODE.sub("□", text)) for text in found if text]
 
     opening, *parts = re.split(
         r"(?<![^：。」)）]) ?\(\d+\)", re.sub(r"^\d+\.(?!\d)", "", "".join(texts("def")))

@@ -13,14 +13,12 @@ from nsp_el.files.fields import as_text, cell_id, unexpected
 from nsp_el.files.records import parse_json
 from nsp_el.files.source import BadRecord
 from nsp_el.kb.formats import Found, NewAliases
+from nsp_el.kb.formats.aliases import split_aliases
 from nsp_el.records.entity import Entity
 
 FIELDS = tuple(field.name for field in fields(Entity))
 _WRITTEN_IF_SET = ("parent", "relations", "examples")
 
-# A comma or a slash parts aliases only beside Chinese, because "Apple, Inc." and "AC/DC" are one name each.
-_HAN = "[\u3400-\u9fff]"
-_ALIAS_BREAK = re.compile(rf"[;；、，│\r\n]|(?<={_HAN}),|,\s*(?={_HAN})|(?<={_HAN})\s*[/／丨]\s*(?={_HAN})")
 _LIST_START = re.compile(r"""\s*\[\s*["'\]]""")
 _NO_NUMBER = ("n/a", "#n/a", "na", "nan", "null", "none")
 _PAIRS = {
@@ -50,7 +48,7 @@ def parse_entity(record: Mapping[str, Any], place: str) -> Entity:
     return Entity(
         id=entity_id,
         name=name,
-        aliases=parse_aliases(record.get("aliases"), place),
+        aliases=parse_aliases(record.get("aliases"), place, name),
         description=as_text(record.get("description"), "description", place),
         summary=as_text(record.get("summary"), "summary", place),
         facts=parse_pairs(record.get("facts"), "facts", place),
@@ -67,24 +65,21 @@ def to_record(entity: Entity) -> dict[str, Any]:
     return {field: value for field, value in values if value or field not in _WRITTEN_IF_SET}
 
 
-def parse_aliases(value: Any, place: str) -> tuple[str, ...]:
-    """A list, or one string as typed into a cell. Where the string has a bar, nothing else parts it."""
-    if isinstance(value, str) and (value := _written_list(text := value)) is None:
-        parts = (
-            text.replace("｜", "|").split("|") if "|" in text or "｜" in text else _ALIAS_BREAK.split(text)
-        )
-        value = [part for part in parts if not is_placeholder(part)]
+def parse_aliases(value: Any, place: str, name: str = "") -> tuple[str, ...]:
+    """A list, or one string as typed into a cell of the entity called `name`."""
+    if isinstance(value, str) and (value := written_list(text := value)) is None:
+        value = split_aliases(text, name)
     return _strings(value, "aliases", place)
 
 
 def parse_examples(value: Any, place: str) -> tuple[str, ...]:
     """A list, or one string with a bar or a line break between its sentences."""
-    if isinstance(value, str) and (value := _written_list(text := value)) is None:
+    if isinstance(value, str) and (value := written_list(text := value)) is None:
         value = [part for part in re.split(r"[|｜\r\n]", text) if not is_placeholder(part)]
     return _strings(value, "examples", place)
 
 
-def _written_list(text: str) -> list[Any] | None:
+def written_list(text: str) -> list[Any] | None:
     value = _written_value(text) if _LIST_START.match(text) else None
     return value if isinstance(value, list) else None
 

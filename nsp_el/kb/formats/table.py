@@ -7,11 +7,21 @@ from itertools import chain
 
 from nsp_el.files.cells import SPREADSHEET_ERRORS, Cell, is_placeholder
 from nsp_el.files.fields import cell_id
+from nsp_el.files.records import Record
 from nsp_el.files.source import WORKBOOK_SUFFIXES, BadRecord, strictly, suffix_of
 from nsp_el.files.tables import Header, Table, open_workbook, text_table
 from nsp_el.kb.formats import Found, NewAliases
-from nsp_el.kb.formats.columns import HEADERS, Columns, Positions, assign, gather, report_unused
-from nsp_el.kb.formats.native import FIELDS, parse_aliases, parse_examples, parse_record
+from nsp_el.kb.formats.aliases import joined_aliases
+from nsp_el.kb.formats.columns import (
+    HEADERS,
+    Columns,
+    Positions,
+    assign,
+    gather,
+    parse_gathered,
+    report_unused,
+)
+from nsp_el.kb.formats.native import FIELDS, parse_examples
 from nsp_el.kb.formats.origin import Origin
 from nsp_el.records.entity import Entity
 
@@ -24,11 +34,11 @@ def is_workbook(origin: Origin) -> bool:
 
 def read_workbook(origin: Origin) -> Iterator[Found | NewAliases]:
     with open_workbook(origin.path, kb_header(origin.columns), origin.sheet) as table:
-        yield from _read(table, origin.columns)
+        yield from parse_gathered(_read(table, origin.columns))
 
 
 def read_text(origin: Origin) -> Iterator[Found | NewAliases]:
-    return _read(text_table(origin.text, kb_header(origin.columns)), origin.columns)
+    return parse_gathered(_read(text_table(origin.text, kb_header(origin.columns)), origin.columns))
 
 
 def kb_header(columns: Columns) -> Header:
@@ -42,7 +52,7 @@ def kb_header(columns: Columns) -> Header:
     )
 
 
-def _read(table: Table, columns: Columns) -> Iterator[Found | NewAliases]:
+def _read(table: Table, columns: Columns) -> Iterator[Record | str]:
     positions = assign(table.columns, columns)
     taken = {at for found in positions.values() for at in found}
     others = [at for at in range(len(table.columns)) if at not in taken]
@@ -63,7 +73,7 @@ def _read(table: Table, columns: Columns) -> Iterator[Found | NewAliases]:
             record["popularity"] = _with_decimal_point(record["popularity"].strip(), place)
         if others:
             unused.update({table.columns[at]: None for at in others if texts[at]})
-        yield parse_record(record, place)
+        yield place, record
     report_unused("Columns", unused)
 
 
@@ -103,9 +113,9 @@ def to_rows(entities: Iterable[Entity]) -> Iterator[Sequence[Cell]]:
     yield FIELDS
     for entity in entities:
         record = {field: getattr(entity, field) for field in FIELDS}
-        for field, parse in (("aliases", parse_aliases), ("examples", parse_examples)):
-            joined = "|".join(record[field])
-            record[field] = joined if parse(joined, entity.id) == record[field] else _json(record[field])
+        record["aliases"], examples = joined_aliases(entity.aliases), "|".join(entity.examples)
+        is_plain = parse_examples(examples, entity.id) == entity.examples
+        record["examples"] = examples if is_plain else _json(entity.examples)
         for field in ("facts", "relations"):
             record[field] = _json(record[field]) if record[field] else ""
         yield list(record.values())

@@ -37,7 +37,8 @@ def recognises(origin: Origin) -> bool:
 
 def read(origin: Origin) -> Iterator[Found]:
     with ScratchMap() as leads:
-        for item in read_extracts(read_records(origin.extracts) if origin.extracts else ()):
+        extracts = origin.extracts and read_records(origin.extracts, encoding=origin.encoding, secondary=True)
+        for item in read_extracts(extracts or ()):
             if not isinstance(item, str):
                 leads.add(item[1].id, item[1].summary)
         yield from read_items(origin.records(), leads.get)

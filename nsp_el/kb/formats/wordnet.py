@@ -39,7 +39,8 @@ def read(origin: Origin) -> Iterator[Found]:
     folder = Path(origin.path)
     if not (folder / "data.noun").is_file():
         raise InputError(
-            f"{folder} is not a WordNet dict folder: it has no data.noun. Any other source must be a file."
+            f"{folder} is a folder. Import the files in it one at a time. "
+            "The only folder that is read whole is WordNet's dict, which holds data.noun."
         )
     counts = dict(count for _, count in _parsed(folder / "cntlist.rev", _parse_count))
     for suffix, part_of_speech in _PARTS_OF_SPEECH.items():
