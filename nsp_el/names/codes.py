@@ -1,8 +1,7 @@
 """Entities by their codes: a code alone, one beside the name, or one in another column."""
 
-import re
-
 from nsp_el.kb.store import KnowledgeBase
+from nsp_el.names.properties import CREDIT_CODE, STOCK_CODE, UNNAMED_CODES, is_identifier, property_of
 from nsp_el.names.rows import NameRow
 from nsp_el.names.shortlist import Shortlist
 from nsp_el.records.entity import Entity
@@ -10,11 +9,11 @@ from nsp_el.text.name_parts import code_of, parts_of
 from nsp_el.text.normalise import normalise
 
 # The values of the signal "code".
-_STRONG, _BESIDE_THE_NAME, _PLAIN, _WEAK = 2.0, 1.5, 1.0, 0.25
+STRONG, _BESIDE_THE_NAME, _PLAIN, _WEAK = 2.0, 1.5, 1.0, 0.25
 _SURE_DIGITS = 4  # a shorter number may be anything
 _COLUMN_DIGITS = 5
 _STOCK_DIGITS = 6
-_CODE_HEADER = re.compile("代码|编码|代号|code|ticker|symbol|isbn", re.IGNORECASE)
+_ROW_NUMBERS = ("编号", "号码", "序号", "id", "no")  # headers that as often number the rows
 
 
 def by_code_alone(kb: KnowledgeBase, row: NameRow, key: str) -> Shortlist | None:
@@ -26,19 +25,25 @@ def by_code_alone(kb: KnowledgeBase, row: NameRow, key: str) -> Shortlist | None
     if not found:
         return None
     shortlist = Shortlist.blank(row, key, [(entity, normalise(entity.name)) for entity in found])
-    shortlist["code"] = _STRONG if is_sure else _WEAK
+    shortlist["code"] = STRONG if is_sure else _WEAK
     return shortlist
 
 
 def by_codes(kb: KnowledgeBase, row: NameRow, key: str) -> list[tuple[Entity, float]]:
     """The entities of the codes in `key` and in the other cells, each with the value of its signal."""
-    codes = []
+    found = []
     for header, cell in row.columns:
-        is_headed = bool(_CODE_HEADER.search(header))
-        if len(cell) >= _COLUMN_DIGITS or (is_headed and len(cell) > 1):
-            codes.append((code_of(normalise(cell)), _STRONG if is_headed else _PLAIN))
-    codes += [(code_of(key), _PLAIN), *((code, _BESIDE_THE_NAME) for code in parts_of(key).codes)]
-    return [(entity, value) for code, value in codes for entity in _coded(kb, code, row)]
+        name = property_of(header, row.subjects)
+        is_headed = is_identifier(name) or (name in UNNAMED_CODES and name not in _ROW_NUMBERS)
+        if len(cell) < (2 if is_headed else _COLUMN_DIGITS):
+            continue
+        is_own = row.is_chosen or name in (*UNNAMED_CODES, STOCK_CODE, CREDIT_CODE)
+        for entity in _coded(kb, code_of(normalise(cell)), row) if is_own or is_headed else ():
+            # The buyer's or the order's code is no evidence, unless the KB has that very property.
+            if is_own or {name, property_of(header)} & {property_of(fact) for fact, _ in entity.facts}:
+                found.append((entity, STRONG if is_headed else _PLAIN))
+    codes = [(code_of(key), _PLAIN), *((code, _BESIDE_THE_NAME) for code in parts_of(key).codes)]
+    return found + [(entity, value) for code, value in codes for entity in _coded(kb, code, row)]
 
 
 def _coded(kb: KnowledgeBase, code: str, row: NameRow) -> list[Entity]:

@@ -1,14 +1,15 @@
 """From signals to chances, and from chances to one of three outcomes."""
 
 import math
+import re
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
+from nsp_el.files.answer_columns import RUNNERS_UP
 from nsp_el.names.conflicts import DECISIVE
 from nsp_el.names.results import MATCH, NO_MATCH, REVIEW, MatchedName
-from nsp_el.names.rows import RUNNERS_UP
 from nsp_el.names.shortlist import Shortlist
 from nsp_el.names.weights import COLUMN_OF, NameWeights
 from nsp_el.prompts.describing import short_description
@@ -20,7 +21,7 @@ from nsp_el.text.normalise import normalise
 SURE, _SURELY_NIL = 0.95, 0.9
 _NEGLIGIBLE = 0.002  # a share of the chance, below which a later candidate is left out
 _TELLING_CORE = 4  # characters
-_ALWAYS_REVIEWED = (*DECISIVE, "region unconfirmed")
+_ALWAYS_REVIEWED = (*DECISIVE, "region unconfirmed", "code unconfirmed")
 _SIGNALS = (*COLUMN_OF, "rivals")
 _HOW = {
     "taught": "taught",
@@ -67,14 +68,20 @@ def decide(
         )
     )
     best, entity = candidates[0], shortlist.entities[order[0]]
-    if listed >= nil_threshold and best.score >= min_confidence:
+    if listed >= nil_threshold and best.score >= min_confidence and not shortlist["code conflicts"][order[0]]:
         is_sure = best.score >= SURE and not any(shortlist[name][order[0]] for name in _ALWAYS_REVIEWED)
-        outcome = MATCH if is_sure else REVIEW
+        outcome = MATCH if is_sure and not _is_one_clause(shortlist.key, shortlist.keys[order[0]]) else REVIEW
         return MatchedName(name, entity.id, entity.name, entity.type, outcome, best.score, candidates)
     is_sure = 1 - listed >= _SURELY_NIL and not _but_for_its_region(shortlist, order.tolist())
     return MatchedName(
         name, None, None, None, NO_MATCH if is_sure else REVIEW, round(1 - listed, 6), candidates
     )
+
+
+def _is_one_clause(key: str, listed: str) -> bool:
+    """你好 is only what stands before a mark in 你好，李焕英. A legal form after one is no second clause."""
+    clauses = [clause.strip() for clause in re.split("[,、/]", listed)]
+    return key in clauses and parts_of(listed).stem != parts_of(key).stem
 
 
 def _but_for_its_region(shortlist: Shortlist, shown: list[int]) -> bool:
@@ -83,7 +90,9 @@ def _but_for_its_region(shortlist: Shortlist, shown: list[int]) -> bool:
     if not parts.region or len(parts.core) < _TELLING_CORE:
         return False
     holders = [at for at, key in enumerate(shortlist.keys) if parts.core in key]
-    return len(holders) == 1 and holders[0] in shown and not shortlist["rejected"][holders[0]]
+    if len(holders) != 1 or holders[0] not in shown:
+        return False
+    return not (shortlist["rejected"][holders[0]] or shortlist["code conflicts"][holders[0]])
 
 
 def _candidate(shortlist: Shortlist, at: int, score: float, contributions: list[float]) -> Candidate:

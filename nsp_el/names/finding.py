@@ -9,12 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from nsp_el.files.answer_columns import RUNNERS_UP
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.names.alignment import AS_DIGITS
 from nsp_el.names.codes import by_code_alone, by_codes
-from nsp_el.names.evidence import ColumnReader
+from nsp_el.names.crowds import KEPT, Crowd
+from nsp_el.names.dossiers import Dossiers
+from nsp_el.names.evidence import claims_of, weigh_added_region, weigh_columns
+from nsp_el.names.identifiers import Identifiers
 from nsp_el.names.lessons import Lesson
-from nsp_el.names.rows import RUNNERS_UP, NameRow
+from nsp_el.names.properties import PLACES
+from nsp_el.names.rows import NameRow
 from nsp_el.names.shortlist import Shortlist
 from nsp_el.names.spelling import SPELLING_SIGNALS, compare
 from nsp_el.names.teaching import Teacher
@@ -24,7 +29,6 @@ from nsp_el.text.name_parts import is_region, parts_of, place_parts
 from nsp_el.text.normalise import letters_of, normalise
 
 _LONGEST_NAME = 200  # characters; a longer cell is matched only exactly
-_NAMESAKES = 1000  # read for a row with other columns, which may single out any of them
 _CLOSE = 0.6  # of the index's best score; spellings below it all but never win
 _VARIANTS = 8
 _HOPELESS = 6.0  # log-odds behind the best spelling, past which no entity is read
@@ -68,7 +72,7 @@ class Finder:
 
     def __init__(self, kb: KnowledgeBase, teacher: Teacher, ranking: Any, limit: int) -> None:
         self._kb, self._teacher, self._ranking, self._limit = kb, teacher, ranking, limit
-        self._columns = ColumnReader(kb)
+        self._dossiers = Dossiers(kb)
         self._entities: dict[str, Entity | None] = {}
 
     def shortlists(self, rows: Sequence[NameRow], *, prune: bool = True) -> list[Shortlist]:
@@ -93,8 +97,9 @@ class Finder:
         self._respell_within_parents(shortlists)
         for shortlist in shortlists:
             if shortlist.entities:
-                self._columns.weigh(shortlist)
-                self._columns.weigh_added_region(shortlist)
+                weigh_columns(shortlist, self._dossiers)
+                weigh_added_region(shortlist, self._dossiers)
+                Identifiers(self._kb, self._dossiers, shortlist.row, shortlist.key).weigh(shortlist)
                 shortlist["popularity"] = _popularity(shortlist.entities)
                 if shortlist.key in self._teacher.by_key:
                     self._teacher.weigh_taught(shortlist)
@@ -105,15 +110,25 @@ class Finder:
     ) -> Shortlist | _Search:
         lessons = self._teacher.by_key.get(key, ())
         known = [*exact, *self._taught_entities(lessons, row)]
-        if not _all_rejected(known, lessons) or not 0 < len(key) <= _LONGEST_NAME:
+        if not 0 < len(key) <= _LONGEST_NAME or self._may_be_right(known, row, key):
             return self._known(row, key, known)
         letters = letters_of(key)
         cored = sorted({other for core in _cores(key) for other in by_core[core]})
         # Punctuation is varied freely, but 1.5 is not 15.
         respelt = [one for one in cored if letters_of(one) == letters and numbers_of(one) == numbers_of(key)]
-        if respelt and not _all_rejected(same := self._named([(row, respelt)])[0], lessons):
+        if respelt and self._may_be_right(same := self._named([(row, respelt)])[0], row, key):
             return self._known(row, key, same)
         return _Search(row, key, cored[: self._limit])
+
+    def _may_be_right(self, reached: Reached, row: NameRow, key: str) -> bool:
+        """If not, the name is searched for like any other, since the KB may have its entity under another."""
+        lessons = self._teacher.by_key.get(key, ())
+        rejected = {id for lesson in lessons if not lesson.cells for id in lesson.rejected}
+        rejected -= {lesson.entity_id for lesson in lessons}
+        left = [entity for entity, _ in reached if entity.id not in rejected]
+        if not left or any(lesson.cells for lesson in lessons):
+            return bool(left)
+        return not Identifiers(self._kb, self._dossiers, row, key).rule_out(left)
 
     def _search(self, searches: Sequence[_Search]) -> None:
         """Add the spellings that share parts with each name."""
@@ -146,17 +161,28 @@ class Finder:
 
     def _named(self, wanted: Sequence[tuple[NameRow, list[str]]]) -> list[Reached]:
         """The entities of each row's keys, in one query for each kind of row."""
-        kinds = [(row.admitted, _NAMESAKES if row.columns else self._limit) for row, _ in wanted]
+        kinds = [
+            (row.admitted, max(KEPT + 1, self._limit) if row.columns else self._limit) for row, _ in wanted
+        ]
         keys = defaultdict(set)
         for kind, (_, some) in zip(kinds, wanted, strict=True):
             keys[kind].update(some)
         found = {
             kind: self._kb.names.entities_of(some, kind[1], types=kind[0]) for kind, some in keys.items()
         }
-        return [
-            [(entity, key) for key in some for entity in found[kind][key]]
-            for kind, (_, some) in zip(kinds, wanted, strict=True)
+        named = [
+            {key: found[kind][key] for key in some} for kind, (_, some) in zip(kinds, wanted, strict=True)
         ]
+        crowded = defaultdict(list)
+        for (row, _), entities in zip(wanted, named, strict=True):
+            for key in entities:
+                if row.columns and len(entities[key]) > KEPT:
+                    crowded[key, row.admitted].append((row, entities))
+        for (key, types), rows in crowded.items():  # one crowd at a time is in memory
+            crowd = Crowd(self._kb.names.entities(key, None, types=types), self._dossiers)
+            for row, entities in rows:
+                entities[key] = crowd.narrow(row)
+        return [[(entity, key) for key, some in entities.items() for entity in some] for entities in named]
 
     def _known(self, row: NameRow, key: str, reached: Reached) -> Shortlist:
         shortlist = Shortlist.blank(row, key, _each_once(reached))
@@ -205,7 +231,7 @@ class Finder:
             for at, (entity, key) in enumerate(zip(shortlist.entities, shortlist.keys, strict=True)):
                 if entity.parent and shortlist["inexact"][at]:
                     rest = shortlist.key.replace(place_parts(key)[0], "", 1)
-                    above = [name for name in self._columns.lineage(entity) if place_parts(name)[0] in rest]
+                    above = [name for name in self._dossiers.lineage(entity) if place_parts(name)[0] in rest]
                     if above:
                         places.append((shortlist, at))
                         pairs.append((shortlist.key, "".join([*reversed(above), key])))
@@ -218,8 +244,8 @@ def _cores(key: str) -> tuple[str, ...]:
 
 
 def _places(row: NameRow) -> list[str]:
-    parts = (place_parts(normalise(cell)) for _, cell in row.columns)
-    return [place for place, suffix in parts if suffix or is_region(place)][:2]
+    cells = (place_parts(normalise(claim.written)) for claim in claims_of(row, PLACES))
+    return [place for place, suffix in cells if suffix or is_region(place)][:2]
 
 
 def _each_once(reached: Reached) -> Reached:
@@ -227,13 +253,6 @@ def _each_once(reached: Reached) -> Reached:
     for entity, key in reached:
         first.setdefault(entity.id, (entity, key))
     return list(first.values())
-
-
-def _all_rejected(reached: Reached, lessons: Sequence[Lesson]) -> bool:
-    """Then the name is searched for like any other, since the KB may have gained its entity since."""
-    rejected = {id for lesson in lessons if not lesson.cells for id in lesson.rejected}
-    rejected -= {lesson.entity_id for lesson in lessons}
-    return all(entity.id in rejected for entity, _ in reached)
 
 
 def _popularity(entities: Sequence[Entity]) -> list[float]:

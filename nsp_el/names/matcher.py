@@ -1,17 +1,18 @@
 """The library's door: names in, one answer for each out."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from nsp_el.errors import InputError
+from nsp_el.files.cells import header_key
+from nsp_el.kb.identity import Follower
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.names.decision import decide
 from nsp_el.names.finding import Finder
 from nsp_el.names.lessons import Lessons
 from nsp_el.names.namesakes import rerank_namesakes
 from nsp_el.names.results import MatchedName
-from nsp_el.names.rows import NameRow, evidence_of, rows_of
+from nsp_el.names.rows import NameRow, row_of, rows_of
 from nsp_el.names.shortlist import Shortlist
 from nsp_el.names.teaching import Teacher
 from nsp_el.names.weights import NameWeights
@@ -51,7 +52,8 @@ class NameMatcher:
         for name, value in (("nil_threshold", nil_threshold), ("min_confidence", min_confidence)):
             if not 0 <= value <= 1:
                 raise InputError(f"{name} must be from 0 to 1, not {value!r}.")
-        self.kb, self.scorer, self.lessons = kb, scorer, lessons or Lessons()
+        self.kb, self.scorer, self._lessons = kb, scorer, Follower(kb, lessons or Lessons())
+        self._taught: tuple[Lessons, Teacher] | None = None
         self.max_candidates, self.nil_threshold, self.min_confidence = (
             max_candidates,
             nil_threshold,
@@ -59,13 +61,18 @@ class NameMatcher:
         )
         self.weights = NameWeights.over_built_in(self.lessons.weights)
 
+    @property
+    def lessons(self) -> Lessons:
+        """What it was taught, under the ids that those entities have in the KB now."""
+        return self._lessons.current()
+
     def match(
         self, names: Iterable[Any], *, evidence: Any = None, types: str | Iterable[str] | None = None
     ) -> list[MatchedName]:
         """One result for each of `names`, in order: a list or a pandas column, whose cells may be empty.
 
-        `evidence` holds the rows' other cells: a DataFrame, a dict of columns, one column, or a dict for each
-        row. With `types`, an entity must have one of them, or no type at all.
+        `evidence` holds other cells that are about the same entities: a DataFrame, a dict of columns, one
+        column, or a dict for each row. With `types`, an entity must have one of them, or no type at all.
         """
         return self.match_rows(rows_of(names, evidence, types))
 
@@ -74,24 +81,35 @@ class NameMatcher:
         answers = self._answers(rows)
         return [answers[row][0] for row in rows]
 
-    def link(self, documents: Sequence[Document]) -> list[LinkedText]:
-        """Each of `documents` is a name, with its row in `extra`, and gets one mention. NIL has no type."""
-        rows = [NameRow(name := one.text.strip(), evidence_of(name, one.extra)) for one in documents]
+    def link(
+        self, documents: Sequence[Document], *, evidence: Iterable[str] | None = None
+    ) -> list[LinkedText]:
+        """Each of `documents` is a name, with its row in `extra`, and gets one mention. NIL has no type.
+
+        `evidence` are the headers of the columns to compare. By default, those that name a property in the
+        KB.
+        """
+        chosen = None if evidence is None else set(map(header_key, evidence))
+        rows = [_row(document, chosen) for document in documents]
         answers = self._answers(rows)
         return [_linked(document, *answers[row]) for document, row in zip(documents, rows, strict=True)]
 
     def shortlists(self, rows: Sequence[NameRow], *, prune: bool = True) -> Iterator[Shortlist]:
         """The candidates and signals of each of `rows`. Without `prune`, the hopeless ones too."""
         for start in range(0, len(rows), _BATCH):
-            finder = Finder(self.kb, self._teacher, self.weights.ranking, max(_SEARCHED, self.max_candidates))
+            finder = Finder(
+                self.kb, self._teacher(), self.weights.ranking, max(_SEARCHED, self.max_candidates)
+            )
             shortlists = finder.shortlists(rows[start : start + _BATCH], prune=prune)
             if self.scorer is not None:
                 rerank_namesakes(self.scorer, shortlists, self.weights.ranking)
             yield from shortlists
 
-    @cached_property
     def _teacher(self) -> Teacher:
-        return Teacher(self.lessons.taught)
+        lessons, taught = self.lessons, self._taught
+        if taught is None or taught[0] is not lessons:
+            self._taught = taught = lessons, Teacher(lessons.taught)
+        return taught[1]
 
     def _answers(self, rows: Sequence[NameRow]) -> dict[NameRow, tuple[MatchedName, bool]]:
         thresholds = {"nil_threshold": self.nil_threshold, "min_confidence": self.min_confidence}
@@ -107,6 +125,18 @@ def is_whole(document: Document) -> bool:
         return False
     (start, end), text = document.spans[0], document.text
     return 0 <= start < end <= len(text) and not (text[:start] + text[end:]).strip()
+
+
+def _row(document: Document, chosen: set[str] | None) -> NameRow:
+    name = document.text.strip()
+    cells = {
+        header: cell
+        for header, cell in document.extra.items()
+        if chosen is None
+        or header_key(str(header)) in chosen
+        or (isinstance(cell, str) and cell.strip() == name)
+    }
+    return row_of(name, cells, is_chosen=chosen is not None)
 
 
 def _linked(document: Document, found: MatchedName, reranked: bool) -> LinkedText:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nsp_el.names.decision import SURE, pool
-from nsp_el.names.evidence import pieces_of
+from nsp_el.names.dossiers import pieces_of
 from nsp_el.names.shortlist import Shortlist
 from nsp_el.prompts.describing import compact, short_description, without_mention
 from nsp_el.text.normalise import normalise
@@ -21,7 +21,7 @@ _WIDEST_GAP = 4.0  # between margins: at its weight, the head alone never makes 
 
 def rerank_namesakes(scorer: "Scorer", shortlists: Sequence[Shortlist], ranking: Any) -> None:
     """Spelling cannot part namesakes, and 手机 shares no word with 科技公司. Nothing else is worth a pass."""
-    asked = [(one, *found) for one in shortlists if one.row.columns and (found := _question(one, ranking))]
+    asked = [(one, *found) for one in shortlists if one.evidence and (found := _question(one, ranking))]
     margins = iter(
         scorer.predict([pair for *_, pairs in asked for pair in pairs], max_tokens=_TOKENS) if asked else ()
     )
@@ -44,7 +44,7 @@ def _question(shortlist: Shortlist, ranking: Any) -> tuple[list[int], list[tuple
         and (description := short_description(shortlist.entities[at]))
     }
     name, places = shortlist.row.name, list(described)[:_MOST_ASKED]
-    words = [cell for _, cell in shortlist.row.columns if pieces_of(normalise(cell))]
+    words = [cell for cell in shortlist.evidence if pieces_of(normalise(cell))]
     if shares.max() >= SURE or len(places) < 2 or not words:
         return None
     first = "，".join([name, *words])

@@ -1,39 +1,36 @@
 """What a row says: its name, and the other cells that may be evidence."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 from nsp_el.errors import InputError
-from nsp_el.files.cells import header_key
+from nsp_el.files.answer_columns import is_answer_column
+from nsp_el.names.properties import subject_of
 from nsp_el.records.entity import Entity
 from nsp_el.records.results import Candidate
 
-LINK_COLUMNS = ("mention", "start", "end", "entity_id", "entity_name", "entity_type", "confidence")
-RUNNERS_UP = 3
-REVIEW_COLUMNS = (
-    "outcome",
-    *(f"runner_up_{n}_{part}" for n in range(1, RUNNERS_UP + 1) for part in ("id", "name", "score")),
-)
-# Our own output holds answers, and under a numbered header if it has been through twice.
-_OURS = re.compile(
-    "|".join(rf"{header_key(name)}\d*" for name in (*LINK_COLUMNS, *REVIEW_COLUMNS, "mention_data"))
-)
 _LONGEST_EVIDENCE = 500  # characters of a row
+_SHORT_CELL = 64  # characters; such a cell may be a code, so it counts wherever it stands
 
 Columns = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True, slots=True)
 class NameRow:
-    """A name with its (header, cell) evidence, and the types that its entity may have."""
+    """A name with its other (header, cell) `columns`, and the `types` that its entity may have.
+
+    `is_chosen` says that the caller picked those columns as evidence, so that all of them count. `subjects`
+    are what the name's own column is about, such as 供应商.
+    """
 
     name: str
     columns: Columns = ()
     types: tuple[str, ...] = ()
+    is_chosen: bool = False
+    subjects: tuple[str, ...] = ()
 
     @property
     def admitted(self) -> tuple[str, ...]:
@@ -58,19 +55,23 @@ def cell_text(cell: Any) -> str:
     return str(cell)
 
 
-def evidence_of(name: str, row: Mapping[Any, Any]) -> Columns:
-    """A row's filled cells, other than the name itself and the columns that nsp-el writes."""
-    columns, room = [], _LONGEST_EVIDENCE
-    for header, value in row.items():
-        if isinstance(value, Mapping | bool) or _OURS.fullmatch(header_key(str(header))):
+def row_of(
+    name: str, cells: Mapping[Any, Any], *, types: tuple[str, ...] = (), is_chosen: bool = False
+) -> NameRow:
+    """A name with its row's filled `cells`, other than the name itself and the columns that nsp-el writes."""
+    columns, subjects, room = [], [], _LONGEST_EVIDENCE
+    for header, value in cells.items():
+        if isinstance(value, Mapping | bool) or header == "mention_data" or is_answer_column(str(header)):
             continue
         parts = value if isinstance(value, list | tuple) else [value]
         # Records, such as the candidates in a frame of our results, are not words.
         for cell in (cell_text(part) for part in parts if not isinstance(part, Mapping | Candidate)):
-            if cell and cell != name and room > 0:
-                columns.append((str(header), cell[:room]))
+            if cell == name:
+                subjects.append(subject_of(str(header)))
+            elif cell and (room > 0 or (len(parts) == 1 and len(cell) <= _SHORT_CELL)):
+                columns.append((str(header), cell[: max(room, _SHORT_CELL)]))
                 room -= len(cell)
-    return tuple(columns)
+    return NameRow(name, tuple(columns), types, is_chosen, tuple(filter(None, subjects)) if columns else ())
 
 
 def rows_of(names: Iterable[Any], evidence: Any, types: str | Iterable[str] | None) -> list[NameRow]:
@@ -84,7 +85,7 @@ def rows_of(names: Iterable[Any], evidence: Any, types: str | Iterable[str] | No
     cells = list(map(cell_text, names))
     wanted = tuple(filter(None, [types] if isinstance(types, str) else types or ()))
     others = [{}] * len(cells) if evidence is None else _by_row(evidence, len(cells))
-    return [NameRow(name, evidence_of(name, row), wanted) for name, row in zip(cells, others, strict=True)]
+    return [row_of(name, row, types=wanted, is_chosen=True) for name, row in zip(cells, others, strict=True)]
 
 
 def _by_row(evidence: Any, count: int) -> list[Mapping[Any, Any]]:

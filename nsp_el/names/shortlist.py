@@ -15,6 +15,7 @@ class Shortlist:
     """`key` is the normalised name. Each of `entities` was reached by the name at its place in `keys`.
 
     `values` is [entity, signal], in the order of `COLUMN_OF`. `reranked` says whether NSP was asked.
+    `evidence` are the row's cells that were compared with the entities.
     """
 
     row: NameRow
@@ -23,6 +24,7 @@ class Shortlist:
     keys: list[str]
     values: Any
     reranked: bool = False
+    evidence: tuple[str, ...] = ()
 
     @classmethod
     def blank(cls, row: NameRow, key: str, reached: list[tuple[Entity, str]]) -> "Shortlist":
@@ -31,7 +33,9 @@ class Shortlist:
 
     def keep(self, indices: list[int]) -> "Shortlist":
         entities, keys = [self.entities[at] for at in indices], [self.keys[at] for at in indices]
-        return Shortlist(self.row, self.key, entities, keys, self.values[indices], self.reranked)
+        return Shortlist(
+            self.row, self.key, entities, keys, self.values[indices], self.reranked, self.evidence
+        )
 
     def __getitem__(self, signal: str) -> Any:
         return self.values[:, COLUMN_OF[signal]]

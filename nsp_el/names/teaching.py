@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nsp_el.names.lessons import Lesson
+from nsp_el.names.lessons import Lesson, cell_digest
 from nsp_el.names.shortlist import Shortlist
 from nsp_el.text.normalise import letters_of
 
 _NEIGHBOURS = 24
 _LEAST_ALIKE = 0.2
+_OF_ANOTHER_ROW = 0.25  # what a lesson counts for in a row without its cells: too little to make a match
 _MOST_SWAPPED = 12  # characters on either side; more is another name, and teaches no rewording
 
 
@@ -77,21 +78,26 @@ class Teacher:
         shortlist["taught rewording"] = [self._rewording(given, other) for other in listed]
 
     def weigh_taught(self, shortlist: Shortlist) -> None:
-        """Fill in the signals for a name that was. Lessons with the row's very cells overrule others."""
+        """Fill in the signals for a name that was. Lessons whose cells the row has overrule others."""
         lessons = self.by_key[shortlist.key]
-        cells = {cell for _, cell in shortlist.row.columns}
-        same = [lesson for lesson in lessons if set(lesson.cells) == cells]
+        cells = {cell_digest(shortlist.key, cell) for _, cell in shortlist.row.columns}
+        fitting = [one for one in lessons if cells.issuperset(one.cells) and (one.cells or not cells)]
+        most = max((len(lesson.cells) for lesson in fitting), default=0)
+        same = [lesson for lesson in fitting if len(lesson.cells) == most]
         general = [lesson for lesson in lessons if not lesson.cells]
         chosen = {lesson.entity_id for lesson in same or lessons}
         barred = {id for lesson in same or general for id in lesson.rejected} - chosen
         doubted = {id for lesson in lessons for id in lesson.rejected} - barred if not same else set()
         overlaps: dict[str | None, float] = defaultdict(float)
-        for lesson in lessons:
-            overlap = len(cells.intersection(lesson.cells)) / max(1, len(cells.union(lesson.cells)))
+        for lesson in same or lessons:
+            overlap = len(cells.intersection(lesson.cells)) / max(1, len(lesson.cells)) / (1 if same else 2)
             overlaps[lesson.entity_id] = max(overlaps[lesson.entity_id], overlap)
         ids = [entity.id for entity in shortlist.entities]
-        shortlist["taught"] = [id in chosen for id in ids]
+        shortlist["taught"] = [(id in chosen) * (1 if same or general else _OF_ANOTHER_ROW) for id in ids]
         shortlist["taught with these columns"] = [overlaps[id] for id in ids]
+        if most:  # a person has seen these very codes
+            for signal in ("code conflicts", "code unconfirmed"):
+                shortlist[signal] *= 1 - shortlist["taught"]
         shortlist["rejected"] = [id in barred for id in ids]
         disputed = {id for lesson in same for id in lesson.rejected} & chosen
         shortlist["like a rejected name"] = [2.5 * (id in doubted or id in disputed) for id in ids]

@@ -69,6 +69,8 @@ STATED: dict[str, Pair] = {
     "like a rejected name": (-2.0, -3.0),
     "code": (4.0, 4.0),
     "code differs": (-2.0, -3.0),
+    "code conflicts": (-30.0, -30.0),
+    "code unconfirmed": (0.0, -0.5),
     "columns agree": (3.5, 0.8),
     "columns overlap": (1.5, 0.0),
     "columns differ": (-2.5, -1.5),

@@ -103,7 +103,7 @@ def test_the_model_is_asked_only_about_namesakes_that_the_columns_leave_in_doubt
         ("北大", {"备注": "法网"}),
     ]
     linked = NameMatcher(kb, scorer=tiny_scorer).link(
-        [Document(name, ((0, 2),), extra) for name, extra in rows]
+        [Document(name, ((0, 2),), extra) for name, extra in rows], evidence=["备注", "金额", "项目"]
     )
     assert [one.mentions[0].reranked for one in linked] == [True, False, False, False]
 

@@ -3,14 +3,9 @@
 import csv
 import json
 import re
-import shlex
-import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-
-from nsp_el.cli.main import main
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "names.md").read_text("utf-8")
@@ -18,17 +13,8 @@ LINK = "link --input invoices.csv --column 供应商 --whole --kb suppliers.db"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, tiny_model):
-    monkeypatch.chdir(shutil.copytree(DOCS / "names", tmp_path / "names"))
-
-    def run(line, status=0):
-        model = [] if line.startswith("kb") else ["--model", str(tiny_model), "--device", "cpu"]
-        result = CliRunner().invoke(main, [*shlex.split(line), *model])
-        assert result.exit_code == status, result.output
-        return result.output
-
-    run("kb import suppliers.csv --column facts=城市 --kb suppliers.db")
-    return run
+def run(in_suppliers_folder):
+    return in_suppliers_folder
 
 
 def sheet(path):
@@ -63,7 +49,9 @@ def test_a_corrected_sheet_is_a_labelled_file_even_the_second_time_round(run):
         csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
     run("fit second.csv --kb suppliers.db --output profile")
     run(f"{LINK} --profile profile --output third.csv")
-    assert [row["entity_id"] for row in sheet("third.csv")] == [row["entity_id_2"] for row in rows]
+    third = sheet("third.csv")
+    assert third.pop(4)["outcome"] == rows.pop(4)["outcome_2"] == "review"  # a tie that no one checked
+    assert [row["entity_id"] for row in third] == [row["entity_id_2"] for row in rows]
 
 
 def test_evidence_can_be_narrowed_and_still_passes_through(run):
