@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean, median
 from typing import TYPE_CHECKING
@@ -59,6 +59,7 @@ def fit_detection(
     scorer: "Scorer | None" = None,
     layer: int | None = None,
     types: Sequence[Sequence[Sequence[str]]] | None = None,
+    earlier: DetectionWeights | None = None,
 ) -> DetectionWeights:
     """Fit weights to (text, spans) `examples`, for detection with the names of `kb`.
 
@@ -68,22 +69,28 @@ def fit_detection(
     With a `scorer` whose model has a head for `layer` (by default, the default preset's), the weights correct
     that head's choice too, and the head itself is adapted if the labels mark most proper names. `types` has,
     for each span of each example, the DuEL types that it may have: none if it is not typed.
+
+    With `earlier` weights, these start from them, and keep the names that they remember.
     """
     if not any(spans for _, spans in examples):
         raise InputError("Detection cannot be fitted: no text has a labelled mention.")
     texts = _marked(examples, types)
+    before = earlier or DetectionWeights({}, complete=False)
     read, adapted, taggings = _sample(texts, MAX_CHARACTERS_READ), None, None
     if scorer and (head := shipped_head(scorer.checkpoint.fingerprint, layer or default_layer(scorer))):
-        adapted, taggings = adapt(head, scorer, kb, read, complete=complete is not False)
+        adapted, taggings = adapt(before.head or head, scorer, kb, read, complete=complete is not False)
     cases = [case for text in _sample(texts, MAX_CHARACTERS) for case in _cases(kb, text)]
     if complete is None:  # labels that can teach the head mark most names, however few a text has
         complete = bool(adapted) or _seem_complete([len(spans) for _, spans in examples], cases)
-    names = names_to_remember(kb, texts, complete=complete)
-    weights = DetectionWeights(_corrections(cases, complete), complete, names=names)
-    if taggings is None:
+    names = before.names | names_to_remember(kb, texts, complete=complete)
+    features = _corrections(cases, complete, before.features)
+    weights = replace(before, features=features, complete=complete or before.complete, names=names)
+    # Weights that were fitted without a head go on without one, or what they learnt would be passed over.
+    if taggings is None or (earlier and earlier.head_features is None):
         return weights
     cases = [case for pair in zip(read, taggings, strict=True) for case in _cases(kb, *pair)]
-    return replace(weights, head_features=_corrections(cases, complete), head=adapted)
+    head_features = _corrections(cases, complete, before.head_features or {})
+    return replace(weights, head_features=head_features, head=adapted or before.head)
 
 
 def _marked(
@@ -124,13 +131,19 @@ def _cases(kb: KnowledgeBase, text: MarkedText, tagging: Tagging | None = None) 
         yield _Case(proposal.name, features, proposal.known, chosen, span in text.marks, near_label, obvious)
 
 
-def _corrections(cases: Sequence[_Case], complete: bool) -> dict[str, float]:
+def _corrections(cases: Sequence[_Case], complete: bool, start: Mapping[str, float]) -> dict[str, float]:
     if complete:
-        return _regress(cases, [case.features for case in cases])
-    cases = [case for case in cases if case.near_label]
-    # A single character that is marked now and then must not be found everywhere.
-    own_features = [[f"name={case.name}"] if len(case.name) > 1 else [] for case in cases]
-    return {feature: weight for feature, weight in _regress(cases, own_features).items() if weight > 0}
+        changes = _regress(cases, [case.features for case in cases], start)
+    else:
+        cases = [case for case in cases if case.near_label]
+        # A single character that is marked now and then must not be found everywhere.
+        own_features = [[f"name={case.name}"] if len(case.name) > 1 else [] for case in cases]
+        changes = {
+            name: change for name, change in _regress(cases, own_features, start).items() if change > 0
+        }
+    weights = {name: round(start.get(name, 0) + changes.get(name, 0), 2) for name in {*start, *changes}}
+    largest = sorted(weights, key=lambda name: (-abs(weights[name]), name))[:MAX_WEIGHTS]
+    return {name: weights[name] for name in sorted(largest) if abs(weights[name]) >= _SMALLEST_WEIGHT}
 
 
 def _is_obvious(proposal: Proposal, survey: Survey) -> bool:
@@ -152,7 +165,10 @@ def _seem_complete(counts: Sequence[int], cases: Sequence[_Case]) -> bool:
     return len(marks) < (1 if few else 20) or fmean(map(fmean, marks.values())) >= 0.8
 
 
-def _regress(cases: Sequence[_Case], features: Sequence[list[str]]) -> dict[str, float]:
+def _regress(
+    cases: Sequence[_Case], features: Sequence[list[str]], start: Mapping[str, float]
+) -> dict[str, float]:
+    """How far the labels move each of the `features` from `start`."""
     counts = Counter(feature for row in features for feature in row)
     names = sorted(feature for feature, count in counts.items() if count > 1)
     if not names:
@@ -165,6 +181,7 @@ def _regress(cases: Sequence[_Case], features: Sequence[list[str]]) -> dict[str,
     )
     labels = np.array([case.labelled for case in cases], dtype=float)
     offsets = np.where([case.chosen for case in cases], RULE_LOG_ODDS, -RULE_LOG_ODDS)
+    offsets += [sum(start.get(feature, 0.0) for feature in case.features) for case in cases]
     penalty = np.where([name.startswith("name") for name in names], _NAME_PENALTY, _GENERAL_PENALTY)
     # Features range from two cases to nearly all; scaling by their curvature speeds convergence.
     scale = 1 / np.sqrt(penalty + 0.1 * matrix.sum(axis=0))
@@ -179,6 +196,4 @@ def _regress(cases: Sequence[_Case], features: Sequence[list[str]]) -> dict[str,
     result = minimize(
         loss_and_gradient, np.zeros(len(names)), jac=True, method="TNC", options={"maxfun": 300}
     )
-    weights = result.x * scale
-    kept = sorted(np.argsort(-np.abs(weights), kind="stable")[:MAX_WEIGHTS])
-    return {names[i]: round(float(weights[i]), 2) for i in kept if abs(weights[i]) >= _SMALLEST_WEIGHT}
+    return dict(zip(names, (result.x * scale).tolist(), strict=True))

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import orjson
 
 from nsp_el.duel_types import DUEL_TYPES
 from nsp_el.errors import InputError
-from nsp_el.files.source import BadRecord
+from nsp_el.files.source import BadRecord, open_source
 from nsp_el.records.results import Span
 
 OwnTypes = Mapping[str, Sequence[str]] | Sequence[str] | str | Path
@@ -49,17 +50,27 @@ def description_examples(*, chinese: bool) -> list[Example]:
 
 def own_examples(types: OwnTypes) -> list[Example]:
     """Each type's name, and its examples: bare names, or sentences with the name in [square brackets]."""
-    place = "types"
-    if isinstance(types, str | Path):
-        place = str(types)
-        try:
-            types = orjson.loads(Path(types).read_text("utf-8-sig"))
-        except orjson.JSONDecodeError as error:
-            raise BadRecord(f"{place}, line {error.lineno}", f"not JSON ({error.msg}). Mend it.") from error
-        except UnicodeDecodeError as error:
-            raise BadRecord(place, "the file is not UTF-8. Save it as UTF-8.") from error
+    types = read_types(types) if isinstance(types, str | Path) else _checked(types, "types")
+    return [_marked(kind, text) for kind, texts in types.items() for text in (kind, *texts)]
+
+
+def read_types(path: str | Path, *, encoding: str = "utf-8") -> Mapping[str, Sequence[str]]:
+    """Each type's examples, from a JSON file."""
+    lines = []
+    with open_source(path, encoding=encoding, secondary=True) as source:
+        for number, line in source.lines():
+            if undecodable := source.undecodable(number, line):
+                raise undecodable
+            lines.append(line)
+    try:
+        return _checked(orjson.loads("".join(lines)), str(path))
+    except orjson.JSONDecodeError as error:
+        raise BadRecord(f"{path}, line {error.lineno}", f"not JSON ({error.msg}). Mend it.") from error
+
+
+def _checked(types: Any, place: str) -> Mapping[str, Sequence[str]]:
     if _is_texts(types):
-        types = dict.fromkeys(types, ())  # type: ignore[arg-type]
+        types = dict.fromkeys(types, ())
     if not (
         isinstance(types, Mapping) and len(types) > 1 and all(map(_is_texts, [list(types), *types.values()]))
     ):
@@ -70,7 +81,7 @@ def own_examples(types: OwnTypes) -> list[Example]:
         raise InputError(
             f"{place} has more than {MAX_OWN_EXAMPLES:,} examples. Use `nsp-el fit` for so many."
         )
-    return [_marked(kind, text) for kind, texts in types.items() for text in (kind, *texts)]
+    return types
 
 
 def _is_texts(value: object) -> bool:

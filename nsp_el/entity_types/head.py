@@ -22,6 +22,14 @@ _ARRAYS = ("centre", "weights", "bias")
 
 
 @dataclass(frozen=True)
+class TypedVectors:
+    """Mentions' `vectors` in half precision, and each one's type: what a later fit adds its own to."""
+
+    vectors: Any
+    labels: Sequence[str]
+
+
+@dataclass(frozen=True)
 class TypeHead:
     types: tuple[str, ...]
     centre: Floats

@@ -1,13 +1,15 @@
 """Learn from a reviewed table of names."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rapidfuzz import fuzz, process
 
+from nsp_el.fitting.deciding_cells import deciding_cells
 from nsp_el.fitting.name_weights import NameObservation, fit_name_weights
+from nsp_el.kb.identity import identify
 from nsp_el.names.labelled import LabelledName, Labels, take_labelled_names
 from nsp_el.names.lessons import Lesson, Lessons
 from nsp_el.names.matcher import NameMatcher
@@ -25,14 +27,16 @@ _COLUMN_SIGNALS = ("columns agree", "columns overlap", "columns differ", "popula
 def learn_names(matcher: NameMatcher, labelled: Labels, *, seed: int = 0) -> tuple[Lessons, list[str]]:
     """The lessons of `matcher` with those of `labelled` over them, and notes on what was learnt.
 
-    `labelled` is a table's path, a DataFrame, `LabelledName`s, or (name, entity_id) pairs. It replaces all
-    that was taught before about the names in it. `seed` samples a large table.
+    `labelled` is a table's path, a DataFrame, `LabelledName`s, or (name, entity_id) pairs. It replaces what
+    was taught before about its names, unless other cells tell the rows apart. `seed` samples a large table.
     """
     labels = take_labelled_names(labelled, matcher.kb)
     new = lessons_of(matcher, labels)
     keys = {lesson.key for lesson in new}
-    earlier = [lesson for lesson in matcher.lessons.taught if lesson.key not in keys]
+    earlier = _still_holding(matcher, new)
     taught = (*earlier, *_rejecting_more(matcher, earlier, new))
+    ids = (id for lesson in taught for id in (lesson.entity_id, *lesson.rejected))
+    entities = identify(matcher.kb, ids, matcher.lessons.entities)
     unlisted = len({lesson.key for lesson in new if lesson.entity_id is None})
     kept = f" {len({lesson.key for lesson in earlier}):,} are kept from before." if earlier else ""
     notes = [f"Names: {len(keys):,} taught, {unlisted:,} of them as NIL.{kept}"]
@@ -45,7 +49,7 @@ def learn_names(matcher: NameMatcher, labelled: Labels, *, seed: int = 0) -> tup
         notes.append(
             f"The weights of names stay as they were: fitting them takes {_FEWEST_FOR_WEIGHTS} names."
         )
-        return Lessons(taught, matcher.lessons.weights), notes
+        return Lessons(taught, matcher.lessons.weights, entities), notes
     distinct = list({(label.row(), label.entity_id): label for label in labels}.values())
     chosen = random.Random(seed).sample(distinct, min(len(distinct), _MOST_FOR_WEIGHTS))
     observations = list(observe_untaught(matcher, taught, chosen))
@@ -57,14 +61,29 @@ def learn_names(matcher: NameMatcher, labelled: Labels, *, seed: int = 0) -> tup
         pull=_PULL,
     )
     changed = {name: pair for name, pair in weights.to_dict().items() if name in (*FITTED, *_COLUMN_SIGNALS)}
-    return Lessons(taught, changed), [*notes, f"The weights of names were fitted on {len(chosen):,} rows."]
+    return Lessons(taught, changed, entities), [
+        *notes,
+        f"The weights of names were fitted on {len(chosen):,} rows.",
+    ]
+
+
+def _still_holding(matcher: NameMatcher, new: Sequence[Lesson]) -> list[Lesson]:
+    """The earlier lessons that the `new` ones leave standing: those about other names, or other rows."""
+    cells: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+    for lesson in new:
+        cells[lesson.key].add(lesson.cells)
+
+    return [old for old in matcher.lessons.taught if cells[old.key].isdisjoint([old.cells, ()])]
 
 
 def lessons_of(matcher: NameMatcher, labels: Sequence[LabelledName]) -> list[Lesson]:
     kb = matcher.kb
-    answers: dict[str, set[str | None]] = {}
+    by_key, earlier = defaultdict(list), defaultdict(set)
     for label in labels:
-        answers.setdefault(normalise(label.name), set()).add(label.entity_id)
+        by_key[normalise(label.name)].append((label.row(), label.entity_id))
+    for lesson in matcher.lessons.taught:
+        earlier[lesson.key].add(lesson.entity_id)
+    deciding = {key: iter(deciding_cells(kb, key, rows, earlier[key])) for key, rows in by_key.items()}
     unlisted = list(dict.fromkeys(label.row() for label in labels if label.entity_id is None))
     # Each NIL rejects what a search finds today, and what earlier lessons would have offered.
     offered: dict[NameRow, dict[str, None]] = {row: {} for row in unlisted}
@@ -83,8 +102,7 @@ def lessons_of(matcher: NameMatcher, labels: Sequence[LabelledName]) -> list[Les
     lessons = []
     for label in labels:
         row, key = label.row(), normalise(label.name)
-        is_ambiguous = len(answers[key]) > 1 or len(kb.names.entities(key, 2)) > 1
-        cells = tuple(cell for _, cell in row.columns) if is_ambiguous else ()
+        cells = next(deciding[key])
         if entity := label.entity_id and kb.get(label.entity_id):
             listed = process.extractOne(
                 key, list(map(normalise, (entity.name, *entity.aliases))), scorer=fuzz.ratio

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from nsp_el.files.labelled import GoldMention, LabelledText
+from nsp_el.kb.identity import identify
 from nsp_el.linking.linker import Linker
 from nsp_el.ranking.precedents import NIL, NOT_A_NAME, Counts, Precedents, place_key
 from nsp_el.records.document import MentionRecord
@@ -12,7 +13,7 @@ from nsp_el.records.document import MentionRecord
 
 def count_labels(linker: Linker, texts: Sequence[LabelledText]) -> Precedents:
     """The linker's precedents with these labels added. A place that was labelled before counts once."""
-    before = linker.profile.precedents
+    before = linker.pipeline.precedents
     priors, rejected, places = _counters(before.priors), _counters(before.rejected), dict(before.places)
     for text in texts:
         for gold, answer in _answers(text):
@@ -31,7 +32,9 @@ def count_labels(linker: Linker, texts: Sequence[LabelledText]) -> Precedents:
             places[place] = answer
             rejected[key].update(offered)
             priors[key].update([] if is_refusal else [answer])
-    return replace(before, priors=_plain(priors), rejected=_plain(rejected), places=places)
+    ids = {id for counts in (*priors.values(), *rejected.values()) for id in counts}
+    entities = identify(linker.kb, ids, before.entities)
+    return replace(before, priors=_plain(priors), rejected=_plain(rejected), places=places, entities=entities)
 
 
 def _answers(text: LabelledText) -> Iterator[tuple[GoldMention, str]]:
@@ -44,7 +47,7 @@ def _offered(linker: Linker, mention: MentionRecord, gold: GoldMention) -> list[
     if gold.candidates is not None:
         return list(gold.candidates)
     found = [match.entity.id for match in linker.retriever.retrieve(mention.name)]
-    return list(dict.fromkeys([*found, *linker.profile.precedents.taught(mention.key)]))
+    return list(dict.fromkeys([*found, *linker.pipeline.precedents.taught(mention.key)]))
 
 
 def _counters(counts: Counts) -> dict[str, Counter[str]]:

@@ -35,7 +35,7 @@ def learn_ranking(
             "ranking and NIL: skipped, as no labelled mention has an entity or a candidate in the KB"
         ]
     answered = read_answers(linker, list(_sample(linker, texts, seed)))
-    precedents = _with_usages(counted, answered, linker.profile.precedents)
+    precedents = _with_usages(counted, answered, linker.pipeline.precedents)
     observations = list(observe(ranker, answered, precedents))
     notes = [f"alias priors: fitted for {len({*counted.priors, *counted.rejected}):,} names"]
     contested = sum(one.gold is not None and one.size > 1 for one in observations)
@@ -58,9 +58,8 @@ def learn_ranking(
     weights = {"first": ranker.first, "second": ranker.second}
     for step in steps:
         weights = {stage: step(observations, start) for stage, start in weights.items()}
-    return replace(
-        linker.profile, precedents=precedents, weights=weights if steps else linker.profile.weights
-    ), notes
+    profile = replace(linker.profile, precedents=precedents)
+    return replace(profile, weights=weights, reranks_all=False) if steps else profile, notes
 
 
 def read_answers(linker: Linker, texts: Sequence[LabelledText]) -> Answered:

@@ -15,7 +15,7 @@ def take_labels(
 ) -> tuple[list[LabelledText], list[LabelledName]]:
     """The texts and the names, of which one is empty."""
     if isinstance(labelled, str | Path):
-        are_names = is_table(labelled)
+        are_names = is_table(labelled, encoding=encoding)
     else:
         first = list(islice(rest := iter(labelled), 1))
         are_names, labelled = any(isinstance(one, LabelledName | tuple) for one in first), chain(first, rest)

@@ -42,6 +42,8 @@ class Linker:
     - `min_confidence`: answer NIL in place of a link less sure than this.
     - `unknown_names`: also detect names that the KB lacks.
     - `multilingual`: also weigh a multilingual encoder, for English descriptions. It is a download of 470 MB.
+    - `evidence`: the keys of a bare name's `extra` to compare. The default is those that name a property in
+      the KB.
     - `detector`, `retriever`: a `SpanDetector` or a `CandidateRetriever` in place of the built-in one.
     - `signals`: `Signal`s of your own, weighed beside the built-in ones.
     """
@@ -62,6 +64,7 @@ class Linker:
         min_confidence: float = 0.0,
         unknown_names: bool = True,
         multilingual: bool = False,
+        evidence: str | Iterable[str] | None = None,
         detector: SpanDetector | None = None,
         retriever: CandidateRetriever | None = None,
         signals: Iterable[Signal] = (),
@@ -75,7 +78,9 @@ class Linker:
             )
         if model and scorer:
             warnings.warn(f"model={str(model)!r} is ignored, as `scorer` has its own.", stacklevel=2)
-        fitted = profile if isinstance(profile, Profile) else Profile.load(profile) if profile else Profile()
+        fitted = profile or Profile()
+        if not isinstance(fitted, Profile):
+            fitted = Profile.load(fitted, frugal=settings.frugal)
         table = signal_table((*signals, MULTILINGUAL) if multilingual else signals)
         for weights in fitted.weights.values():
             weights.check((signal.name for signal in table), "The profile")
@@ -107,6 +112,9 @@ class Linker:
         # The matcher of bare names has stages of its own, and would pass over a caller's.
         self._matches_names = not (settings.recipe or retriever or signals)
         self._thresholds = thresholds
+        self._evidence = (
+            None if evidence is None else [evidence] if isinstance(evidence, str) else list(evidence)
+        )
         self._options: dict[str, Any] = {
             "scorer": scorer,
             "preset": preset,
@@ -116,6 +124,7 @@ class Linker:
             "max_candidates": max_candidates,
             "unknown_names": unknown_names,
             "multilingual": multilingual,
+            "evidence": self._evidence,
             "detector": detector,
             "retriever": retriever,
             "signals": signals,
@@ -163,6 +172,10 @@ class Linker:
                 if (answer := answers[mention.span]) is None or answer in ids:
                     yield pairs, None if answer is None else ids.index(answer)
 
+    def with_profile(self, profile: str | Path | Profile | None) -> "Linker":
+        """A linker with the same model and options, and this `profile`."""
+        return type(self)(self.kb, **{**self._options, "profile": profile})
+
     def _link(self, texts: Iterable[str | Document]) -> Iterator[LinkedText]:
         def answered() -> Iterator[tuple[DocumentRecord, list[Mention]]]:
             for batch in self.pipeline.batches(texts):
@@ -180,7 +193,8 @@ class Linker:
 
     def _matched(self, documents: list[Document]) -> list[Mention]:
         """The model reads only the names that the KB gives no type."""
-        found = [result.mentions[0] for result in self.names.link(documents)] if documents else []
+        results = self.names.link(documents, evidence=self._evidence) if documents else []
+        found = [result.mentions[0] for result in results]
         untyped = list({mention.text for mention in found if not mention.type})
         guesses = self.type_mentions(Document(name, ((0, len(name)),)) for name in untyped)
         types = {name: kind for name, (kind,) in zip(untyped, guesses, strict=True)}

@@ -18,6 +18,7 @@ from nsp_el.entity_types.examples import Example, mention_examples
 from nsp_el.entity_types.head import TypeHead
 from nsp_el.entity_types.vectors import example_vectors
 from nsp_el.files.documents import check_span
+from nsp_el.kb.identity import Follower
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.linking.profile import Profile
 from nsp_el.linking.windows import batches, windows
@@ -26,6 +27,7 @@ from nsp_el.presets import Preset
 from nsp_el.prompts.templates import Prompt
 from nsp_el.ranking.descriptions import Describer
 from nsp_el.ranking.paper import PaperRanker
+from nsp_el.ranking.precedents import Precedents
 from nsp_el.ranking.ranker import Ranker
 from nsp_el.ranking.reranker import Reranker
 from nsp_el.ranking.table import Signal, built_in_weights
@@ -78,7 +80,7 @@ class Pipeline:
         nil_threshold: float,
         unknown_names: bool,
     ) -> None:
-        self._kb, self._scorer, self._precedents = kb, scorer, profile.precedents
+        self._kb, self._scorer, self._precedents = kb, scorer, Follower(kb, profile.precedents)
         self.height = profile.height or preset.height
         self.layer = layer = scorer.layer_at(self.height)
         self.detector = Detector(
@@ -103,10 +105,10 @@ class Pipeline:
             self._types = TypeHead.fit(vectors, [example.type for example in types])
         examples = mention_examples(chinese=scorer.knows_chinese)
         samples = [(one.text, one.span) for one in examples[:: 1 + len(examples) // _MASKED_SAMPLES]]
-        first, second = profile.weights_for(preset, *built_in_weights(signals, self.height))
+        first, second = profile.weights_over(*built_in_weights(signals, self.height))
         self.ranker = Ranker(
             kb=kb,
-            preset=_thorough(preset) if profile.lacks_first_stage else preset,
+            preset=_thorough(preset) if profile.reranks_all else preset,
             describer=Describer(
                 scorer,
                 layer,
@@ -124,6 +126,11 @@ class Pipeline:
             nil_threshold=nil_threshold,
         )
 
+    @property
+    def precedents(self) -> Precedents:
+        """The profile's, under the ids that those entities have in the KB now."""
+        return self._precedents.current()
+
     def batches(self, texts: Iterable[str | Document]) -> Iterator[list[DocumentRecord]]:
         return batches(windows(texts), _CPU_BATCH if self._scorer.device == "cpu" else _GPU_BATCH)
 
@@ -138,8 +145,9 @@ class Pipeline:
         """Without a retriever, the mentions are only typed."""
         ranker = self.ranker
         self._find(records, detector, retriever)
-        if thorough and isinstance(ranker, Ranker):
-            ranker = replace(ranker, preset=_thorough(ranker.preset))
+        if isinstance(ranker, Ranker):
+            preset = _thorough(ranker.preset) if thorough else ranker.preset
+            ranker = replace(ranker, preset=preset, precedents=self.precedents)
         ranker.rank(records)
 
     def pairs(
@@ -149,7 +157,7 @@ class Pipeline:
         for record in windows([document]):
             self._find([record], self.detector, retriever)
             if isinstance(self.ranker, Ranker):
-                self.ranker.first_stage([record])
+                replace(self.ranker, precedents=self.precedents).first_stage([record])
             asker = self.ranker.reranker if isinstance(self.ranker, Ranker) else self.ranker
             for mention in filter(lambda one: one.candidates, record.mentions):
                 question = asker.ask(mention)
@@ -160,7 +168,7 @@ class Pipeline:
         is_own = retriever is self.retriever
         some = self.retriever.retrieve(name, self._namesakes) if is_own else retriever.retrieve(name)
         found = {match.entity.id: match for match in some}
-        for entity in filter(None, map(self._kb.get, self._precedents.taught(normalise(name)))):
+        for entity in filter(None, map(self._kb.get, self.precedents.taught(normalise(name)))):
             if entity.id not in found or found[entity.id].similarity < 1:
                 found[entity.id] = Match(entity, 1.0, entity.name, "label")
         return list(found.values())
@@ -198,7 +206,8 @@ class Pipeline:
                 check_span(window, a, b, "The detector's answer"): "" for a, b in detector.detect(window)
             }
         mentions = (MentionRecord(text, (offset + a, offset + b), type=found[a, b]) for a, b in sorted(found))
-        record.mentions = [mention for mention in mentions if not self._precedents.is_no_name(mention)]
+        precedents = self.precedents
+        record.mentions = [mention for mention in mentions if not precedents.is_no_name(mention)]
 
     def _observe(self, record: DocumentRecord, passage: Passage) -> None:
         spans, centres = _local_spans(record), self.built_in.centres

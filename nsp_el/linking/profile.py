@@ -1,6 +1,6 @@
 """What `fit` learnt, as a folder: profile.json, and a safetensors file of arrays."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -12,26 +12,26 @@ from safetensors.numpy import load, save
 
 from nsp_el.cache import digest
 from nsp_el.detection.weights import DetectionWeights
-from nsp_el.entity_types.head import TypeHead
-from nsp_el.files.envelope import read_envelope, write_envelope
-from nsp_el.files.writing import replacing
+from nsp_el.entity_types.head import TypedVectors, TypeHead
+from nsp_el.files.envelope import envelope_bytes, read_envelope
+from nsp_el.files.outputs import OutputFile, copy_permissions, output_in, replacing
+from nsp_el.kb.identity import read_identities
+from nsp_el.linking.profile_migration import migrated
 from nsp_el.names.lessons import Lessons
-from nsp_el.presets import Preset
-from nsp_el.ranking.precedents import Counts, Precedents, usage_key
+from nsp_el.ranking.precedents import Counts, Precedents
 from nsp_el.ranking.weights import Weights
-from nsp_el.text.normalise import normalise
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 INDEX = "profile.json"
-_FORMAT_1_HEIGHT = 10 / 12
 
 
 @dataclass(frozen=True)
 class Profile:
     """A part that was not fitted is empty, and the built-in one is used.
 
-    `weights` has the stages "first" and "second". Format 1 had only the second, for "default" and for "fast".
-    `height` is that of the layer which the vectors and weights were learnt on, if any were.
+    `weights` has the stages "first" and "second". With `reranks_all` they hold only if every mention is
+    re-ranked. `height` is that of the layer which the vectors and weights were learnt on, if any were.
+    `typed` is what the head of `types` was fitted on. `folder` is where the profile was loaded from.
     """
 
     model: str = ""
@@ -42,14 +42,18 @@ class Profile:
     detection: DetectionWeights | None = None
     types: TypeHead | None = None
     names: Lessons = field(default_factory=Lessons)
+    typed: TypedVectors | None = None
+    reranks_all: bool = False
+    folder: Path | None = field(default=None, compare=False)
 
     @classmethod
-    def load(cls, folder: str | Path) -> "Profile":
+    def load(cls, folder: str | Path, *, frugal: bool = False) -> "Profile":
+        """`frugal` is the preset's, which an earlier format needs."""
         return read_envelope(
             Path(folder) / INDEX,
-            lambda saved: cls._from_saved(saved, Path(folder)),
+            lambda saved: cls._from_saved(migrated(saved, frugal=frugal), Path(folder)),
             newest=FORMAT_VERSION,
-            remedy=f"Write it with `nsp-el fit --output {folder}`.",
+            remedy=f"Write it with `nsp-el fit --output {folder} --overwrite`.",
         )
 
     @classmethod
@@ -58,67 +62,66 @@ class Profile:
             arrays = load((folder / saved["arrays"]).read_bytes())
         except SafetensorError as error:
             raise ValueError(error) from error
-        if saved["format_version"] == 1:
-            height = _FORMAT_1_HEIGHT if saved["weights"] or saved["types"] else None
-            saved = {**saved, "height": height, "rejected": {}, "places": {}, "names": None}
         usages: dict[str, Any] = defaultdict(float)
         for key, vector in zip(saved["usages"], arrays["usages"].astype(np.float32), strict=True):
-            usages[usage_key(normalise(key[1:]), "") if key.startswith("\t") else key] += vector
+            usages[key] += vector
+        counts = _counts(saved["priors"]), _counts(saved["rejected"])
         return cls(
             saved["model"],
             saved["fingerprint"],
             saved["height"] and float(saved["height"]),
             {stage: Weights.from_dict(weights) for stage, weights in saved["weights"].items()},
-            Precedents(
-                _counts(saved["priors"]), _counts(saved["rejected"]), dict(usages), dict(saved["places"])
-            ),
+            Precedents(*counts, dict(usages), dict(saved["places"]), read_identities(saved["entities"])),
             saved["detection"] and DetectionWeights.from_dict(saved["detection"]),
             saved["types"] and TypeHead.from_arrays(saved["types"], arrays, "head"),
             Lessons.from_dict(saved["names"]) if saved["names"] else Lessons(),
+            TypedVectors(arrays["typed"], saved["typed_labels"]) if saved["typed_labels"] else None,
+            bool(saved["reranks_all"]),
+            folder.resolve(),
         )
 
-    @property
-    def lacks_first_stage(self) -> bool:
-        """As in format 1. Its weights then hold only if every mention is re-ranked."""
-        return bool(self.weights) and "first" not in self.weights
-
-    def weights_for(self, preset: Preset, first: Weights, second: Weights) -> tuple[Weights, Weights]:
+    def weights_over(self, first: Weights, second: Weights) -> tuple[Weights, Weights]:
         """Its weights for each stage, with the built-in ones for whatever signals it never saw."""
-        own = self.weights.get("second") or self.weights.get("fast" if preset.frugal else "default", second)
-        return self.weights.get("first", first).over(first), own.over(second)
+        return self.weights.get("first", first).over(first), self.weights.get("second", second).over(second)
 
-    def save(self, folder: str | Path) -> None:
+    def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
+        with (index := output_in(folder, INDEX, overwrite)).locked():
+            self.save_locked(index)
+
+    def save_locked(self, index: OutputFile) -> None:
         """The arrays' file is named by its content and the index goes last, so a kill spoils nothing."""
-        folder, learnt = Path(folder), self.precedents
-        folder.mkdir(parents=True, exist_ok=True)
-        head = self.types.to_arrays("head") if self.types else {}
-        arrays = save({**head, "usages": np.array(list(learnt.usages.values()), np.float16)})
+        folder, learnt = Path(index.path).parent, self.precedents
+        tensors: dict[str, Any] = {"usages": np.array(list(learnt.usages.values()), np.float16)}
+        tensors |= self.types.to_arrays("head") if self.types else {}
+        tensors |= {"typed": self.typed.vectors} if self.typed else {}
+        arrays = save(tensors)
         name = f"arrays-{digest(arrays)}.safetensors"
         with replacing(folder / name) as file:
             file.write(arrays)
+        copy_permissions(folder / name, folder / INDEX)
         body = {
             "height": self.height,
             "weights": {stage: asdict(weights) for stage, weights in self.weights.items()},
+            "reranks_all": self.reranks_all,
             "arrays": name,
             "types": self.types and self.types.types,
+            "typed_labels": list(self.typed.labels) if self.typed else [],
             "usages": list(learnt.usages),
             "priors": learnt.priors,
             "rejected": learnt.rejected,
             "places": learnt.places,
+            "entities": {id: list(identity) for id, identity in learnt.entities.items()},
             "detection": self.detection and self.detection.to_dict(),
             "names": self.names.to_dict() if self.names else None,
         }
-        write_envelope(
-            folder / INDEX, body, version=FORMAT_VERSION, model=self.model, fingerprint=self.fingerprint
-        )
+        with index.open_locked() as file:
+            file.write(
+                envelope_bytes(body, version=FORMAT_VERSION, model=self.model, fingerprint=self.fingerprint)
+            )
         for old in folder.glob(f"arrays-{'?' * 16}.safetensors"):
             if old.name != name:
                 old.unlink()
 
 
 def _counts(saved: Mapping[str, Mapping[str, Any]]) -> Counts:
-    """Names are normalised again, since an earlier release may have folded fewer characters."""
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for name, seen in saved.items():
-        counts[normalise(name)].update({entity_id: int(count) for entity_id, count in seen.items()})
-    return {name: dict(seen) for name, seen in counts.items()}
+    return {name: {id: int(count) for id, count in seen.items()} for name, seen in saved.items()}

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from nsp_el.cache import digest
+from nsp_el.kb.identity import Identities
 from nsp_el.maths import unit
 from nsp_el.records.document import MentionRecord, Precedent
 from nsp_el.scoring.reading import Floats
@@ -13,6 +15,7 @@ from nsp_el.text.normalise import normalise
 
 NIL = ""  # no entity has an empty id
 NOT_A_NAME = "\t"
+EVERY_CANDIDATE = ""  # in `rejected`, for a NIL of which it is not known what it turned down
 _USUAL_COSINE = 0.8  # of two uses of one word, which may or may not mean the same
 _PLACE_SIDE = 16  # characters
 
@@ -23,21 +26,36 @@ Counts = Mapping[str, Mapping[str, int]]  # normalised name, entity id, count
 class Precedents:
     """`priors` counts each name's entities, and `rejected` the candidates that its NILs turned down.
 
-    A prior for NIL, from a profile of format 1, counts against every candidate. `usages` holds the sum of the
-    labelled mentions' unit vectors for each `usage_key`, and `places` the answer at each `place_key`.
+    `usages` holds the sum of the labelled mentions' unit vectors for each `usage_key`, and `places` the
+    answer at each `place_key`. `entities` says what each id stood for when it was labelled.
     """
 
     priors: Counts = field(default_factory=dict)
     rejected: Counts = field(default_factory=dict)
     usages: Mapping[str, Floats] = field(default_factory=dict)
     places: Mapping[str, str] = field(default_factory=dict)
+    entities: Identities = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.priors or self.rejected or self.places)
 
     def taught(self, key: str) -> Iterator[str]:
         """The ids of the entities that a normalised name was labelled with."""
-        return (entity_id for entity_id in self.priors.get(key, ()) if entity_id != NIL)
+        return iter(self.priors.get(key, ()))
+
+    def renumbered(self, ids: Mapping[str, str]) -> "Precedents":
+        """With each of `ids` changed to its value."""
+
+        def moved(by_id: Mapping[str, Any]) -> dict[str, Any]:
+            return {ids.get(id, id): value for id, value in by_id.items()}
+
+        return Precedents(
+            {name: moved(counts) for name, counts in self.priors.items()},
+            {name: moved(counts) for name, counts in self.rejected.items()},
+            moved(self.usages),
+            {place: ids.get(answer, answer) for place, answer in self.places.items()},
+            moved(self.entities),
+        )
 
     def is_no_name(self, mention: MentionRecord) -> bool:
         return bool(self.places) and self.places.get(place_key(mention)) == NOT_A_NAME
@@ -57,7 +75,7 @@ class Precedents:
 
         for candidate in mention.candidates:
             own = candidate.entity.id
-            refusals = max(0, rejected.get(own, 0) + priors.get(NIL, 0) - (leave_out == NIL))
+            refusals = max(0, rejected.get(own, 0) + rejected.get(EVERY_CANDIDATE, 0) - (leave_out == NIL))
             candidate.precedent = Precedent(
                 max(0, priors.get(own, 0) - (leave_out == own)),
                 refusals,

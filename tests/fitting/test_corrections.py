@@ -5,7 +5,6 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -98,7 +97,7 @@ def test_a_few_more_labels_keep_what_was_fitted(teach, folder):
     after = Profile.load(folder)
     assert after.weights == before.weights != {}
     assert after.precedents.priors == {"苹果": {"company": 12, "fruit": 1}, "伊利": {"001": 1}}
-    assert np.array_equal(after.types.weights, before.types.weights)
+    assert after.typed.labels == [*before.typed.labels, *after.typed.labels[-2:]]
 
 
 def test_fitting_one_part_into_a_profile_keeps_the_others(teach, folder, kb, tiny_scorer):
@@ -107,8 +106,8 @@ def test_fitting_one_part_into_a_profile_keeps_the_others(teach, folder, kb, tin
     teach(*many(), only="detection", fresh=True)
     after = Profile.load(folder)
     assert (after.weights, after.precedents.priors) == (before.weights, before.precedents.priors)
-    with pytest.raises(InputError, match="whose other parts would be lost"):
-        fit(Linker(kb, scorer=tiny_scorer, preset="fast"), many(), folder, only="typing")
+    fit(Linker(kb, scorer=tiny_scorer, preset="fast"), many(), folder, only="typing")
+    assert (Profile.load(folder).weights, Profile.load(folder).height) == (before.weights, before.height)
 
 
 @pytest.mark.parametrize(("answer", "message"), [("1", "'1' is '001' in the KB"), ("Q7", "Pass the KB that")])

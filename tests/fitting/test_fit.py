@@ -12,6 +12,7 @@ from nsp_el.files.labelled import GoldMention, LabelledText
 from nsp_el.fitting.weights import Observation, fit_linking, fit_ranking
 from nsp_el.linking.profile import Profile
 from nsp_el.maths import sigmoid, softmax
+from nsp_el.ranking.precedents import EVERY_CANDIDATE
 from nsp_el.ranking.weights import Weights
 
 
@@ -100,7 +101,7 @@ def test_a_profile_refuses_another_model(kb, tiny_scorer, make_tiny_bert, tmp_pa
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("{", "is damaged"), ("[]", "is damaged"), ('{"format_version": 3}', "Upgrade nsp-el")],
+    [("{", "is damaged"), ("[]", "is damaged"), ('{"format_version": 4}', "Upgrade nsp-el")],
 )
 def test_a_damaged_or_newer_profile_is_named(tmp_path, content, message):
     (tmp_path / "profile.json").write_text(content)
@@ -112,8 +113,9 @@ def test_format_1_opens_whole():
     """The folder is frozen: every later release must read it."""
     profile = Profile.load(Path(__file__).parent / "profile-format-1")
     assert (profile.model, profile.fingerprint) == ("a-model", "0123456789abcdef")
-    assert profile.weights == {"default": Weights({"margin": 0.5}, {"types": 1.5}, -1.0)}
-    assert profile.precedents.priors == {"苹果": {"fruit": 2, "": 1}}
+    assert profile.weights == {"second": Weights({"margin": 0.5}, {"types": 1.5}, -1.0)}
+    assert profile.precedents.priors == {"苹果": {"fruit": 2}}
+    assert (profile.precedents.rejected, profile.reranks_all) == ({"苹果": {EVERY_CANDIDATE: 1}}, True)
     assert profile.precedents.usages["fruit"].tolist() == [0.5, 2.0]
     assert profile.detection.to_dict()["features"] == {"name=苹果": 2.0}
     assert profile.types.best(np.array([0, 1], np.float32))[0] == "Work"

@@ -1,11 +1,13 @@
 """Frozen profiles with every part, fitted on a frozen tiny model. Commit 55c805b wrote format 1."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 
-from nsp_el import Entity, KnowledgeBase, Linker, Scorer
+from nsp_el import Entity, KnowledgeBase, Linker, Scorer, fit
 from nsp_el.linking.profile import Profile
+from nsp_el.names.labelled import LabelledName
 
 TESTS = Path(__file__).parent.parent
 
@@ -24,7 +26,7 @@ def stored(version):
     return TESTS / "fitting" / "stored" / f"format-{version}"
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_every_format_gives_what_it_was_taught_and_saves_whole(linker_of, tmp_path, version):
     Profile.load(stored(version)).save(tmp_path / "again")
     first, again = (
@@ -34,9 +36,28 @@ def test_every_format_gives_what_it_was_taught_and_saves_whole(linker_of, tmp_pa
     assert again == first
 
 
-def test_format_2_keeps_its_aliases_places_and_names(linker_of):
-    linker = linker_of(stored(2))
+@pytest.mark.parametrize("version", [2, 3])
+def test_aliases_places_and_names_are_kept(linker_of, version):
+    linker = linker_of(stored(version))
     assert linker.link("足球很小", [(0, 2)]).mentions[0].candidates[0].matched_by == "label"
     assert linker.link("球队追大狗很").mentions[0].candidates[0].signals["labelled"] > 10
     assert [row.entity_id for row in linker.names.match(["炒股", "大狗队"])] == ["stock", None]
     assert set(linker.profile.weights) == {"first", "second"}
+
+
+def test_format_3_knows_its_entities_cells_and_typed_examples(linker_of):
+    linker = linker_of(stored(3))
+    rows = linker.names.match(["球队"] * 2, evidence={"来源": ["股吧", "赛场"]})
+    assert [row.entity_id for row in rows] == ["stock", "ball"]
+    assert set(linker.profile.typed.labels) == {"Organization", "宠物", "栏目"}
+    linker.kb.add(Entity("stock", "小猫"), replace=True)
+    assert linker.names.match(["炒股"])[0].entity_id is None
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_fit_adds_to_an_earlier_format(linker_of, tmp_path, version):
+    folder = shutil.copytree(stored(version), tmp_path / "profile")
+    before = linker_of(folder).link("球队追大狗很")
+    fit(linker_of(None), [LabelledName("汪汪", "dog")], folder)
+    after = linker_of(folder)
+    assert (after.link("球队追大狗很"), after.names.match(["汪汪"])[0].entity_id) == (before, "dog")
