@@ -1,12 +1,15 @@
 """A strict local stand-in for the APIs of Wikidata and Chinese Wikipedia. Its contents are model-written.
 
 It is modelled on MediaWiki's API help and source (ApiPageSet, TextExtracts, Wikibase's GetEntities and
-SearchEntities). A request that breaks one of their rules gets an error, and is noted in `faults`.
+SearchEntities, WikibaseCirrusSearch's ElasticTermResult, the Wikidata.org extension's lag hook), and on the
+rate limiter's contact_info.lua. A request that breaks one of their rules gets an error, and is noted in
+`faults`.
 """
 
 import json
 import re
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -15,7 +18,7 @@ from nsp_el.text.normalise import normalise
 COMMON = {"action", "format", "formatversion", "maxlag"}
 ALLOWED = {
     "wbsearchentities": {"search", "language", "type", "limit", "continue"},
-    "wbgetentities": {"ids", "languages"},
+    "wbgetentities": {"ids", "languages", "props"},
     "query": {"titles", "prop", "redirects", "converttitles", "variant", "continue"},
 }
 OF_PROP = {
@@ -24,6 +27,12 @@ OF_PROP = {
     "extracts": {"exintro", "explaintext", "exlimit", "excontinue"},
     "redirects": {"rdnamespace", "rdshow", "rdlimit", "rdcontinue"},
 }
+CONTACTS = (
+    r"[A-Za-z0-9.+_-]+@[A-Za-z0-9_-]*[A-Za-z][A-Za-z0-9_-]*\.[A-Za-z]{2,}",
+    r"https?://[A-Za-z0-9_/.%-]+",
+    r"\[\[[Uu]ser:[A-Za-z0-9 _.()-]+\]\]",
+)
+ANONYMOUS_LIMIT = 10  # requests a minute
 
 
 class Refusal(Exception):
@@ -39,6 +48,8 @@ class WikimediaServer(ThreadingHTTPServer):
         self.requests, self.faults, self.troubles = [], [], {}
         self.most_items = 50  # stands for the limit of 12 MB on an answer
         self.most_links = 500
+        self.query_service_lag = 0  # seconds, of which a sixtieth counts towards maxlag
+        self.anonymous_times = []
         base = f"http://127.0.0.1:{self.server_port}"
         self.urls = {"wikidata_url": f"{base}/data/api.php", "wikipedia_url": f"{base}/zh/api.php"}
         self.flags = ["--wikidata-url", f"{base}/data/api.php", "--wikipedia-url", f"{base}/zh/api.php"]
@@ -86,14 +97,27 @@ class WikimediaServer(ThreadingHTTPServer):
         props = fields["prop"].split("|") if "prop" in fields else []
         if unknown := set(fields).difference(COMMON, ALLOWED[action], *(OF_PROP[prop] for prop in props)):
             raise Refusal("unrecognizedparams", f"Unrecognized parameters: {unknown}.")
-        if (fields.get("format"), fields.get("formatversion"), fields.get("maxlag")) != ("json", "2", "5"):
+        if (fields.get("format"), fields.get("formatversion"), fields.get("maxlag", "5")) != (
+            "json",
+            "2",
+            "5",
+        ):
             raise Refusal("badvalue", "This server wants format=json, formatversion=2 and maxlag=5.")
+        lag = self.query_service_lag / 60 if path == "/data/api.php" else 0
+        if "maxlag" not in fields and not lag:
+            raise Refusal("badvalue", "This server wants maxlag while its query service does not lag.")
+        if lag > float(fields.get("maxlag", "inf")):
+            info = f"Waiting for all: {lag} seconds lagged."
+            return {"error": {"code": "maxlag", "info": info, "lag": lag, "type": "wikibase-queryservice"}}
         if any(value.count("|") >= 50 for value in fields.values()):
             raise Refusal("toomanyvalues", "Too many values supplied for a parameter. The limit is 50.")
         return getattr(self, action)(fields)
 
     def wbsearchentities(self, fields):
-        """By prefix, in the script given, and only as deep as the real one goes."""
+        """By prefix, in any language and the script given. A hit shows its first matching name, not its best.
+
+        `search-continue` is offered only for the second page, though later ones are served.
+        """
         start, limit = int(fields.get("continue", 0)), int(fields.get("limit", 7))
         if limit > 50 or "language" not in fields:
             raise Refusal("badvalue", "The limit is 50, and language must be set.")
@@ -106,10 +130,11 @@ class WikimediaServer(ThreadingHTTPServer):
                 for kind, term in terms
                 if term["value"].casefold().startswith(fields["search"].casefold())
             ]
-            hits += (
-                [{"id": item["id"], "match": min(matches, key=lambda m: len(m["text"]))}] if matches else []
-            )
-        hits.sort(key=lambda hit: len(hit["match"]["text"]))
+            if matches:
+                hits.append(
+                    (min(len(one["text"]) for one in matches), {"id": item["id"], "match": matches[0]})
+                )
+        hits = [hit for _, hit in sorted(hits, key=lambda pair: pair[0])]
         more = {"search-continue": start + limit} if len(hits) > start + limit <= 50 else {}
         return {
             "searchinfo": {"search": fields["search"]},
@@ -131,6 +156,9 @@ class WikimediaServer(ThreadingHTTPServer):
                     **entities[asked],
                     key: {one: terms[one] for one in wanted if one in terms},
                 }
+            if "props" in fields:
+                kept = {"id", "type", "missing", *fields["props"].split("|")}
+                entities[asked] = {key: value for key, value in entities[asked].items() if key in kept}
             if asked in self.merged:
                 entities[asked] = {**entities[asked], "redirects": {"from": asked, "to": self.merged[asked]}}
         if len(entities) <= self.most_items:
@@ -214,9 +242,15 @@ class Handler(BaseHTTPRequestHandler):
     def serve(self, encoded):
         server, fields = self.server, dict(parse_qsl(encoded, keep_blank_values=True))
         server.requests.append(fields)
-        if not re.match(r"[\w-]+/\S+ \(.*(@|https?://).*\)", self.headers.get("User-Agent", "")):
+        agent = self.headers.get("User-Agent", "")
+        if not re.match(r"[\w-]+/\S+ \(.*(@|https?://|User:).*\)", agent):
             server.faults.append("no contact in the User-Agent")
             return self.reply(403, {}, "<html>Please set a user-agent.</html>")
+        if not any(re.search(pattern, agent) for pattern in CONTACTS):
+            server.anonymous_times.append(now := time.monotonic())
+            if sum(now - then < 60 for then in server.anonymous_times) > ANONYMOUS_LIMIT:
+                server.faults.append("too many requests without a recognised contact")
+                return self.reply(429, {"Retry-After": "60"}, "<html>Too many requests</html>")
         if trouble := server.troubles.get(len(server.requests)):
             return self.reply(*trouble)
         try:

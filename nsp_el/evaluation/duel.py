@@ -1,4 +1,4 @@
-"""DuEL 2.0: its submission format, its official score, and the NSP-BERT paper's table."""
+"""DuEL 2.0: its submission format, Baidu's score, and the NSP-BERT paper's table."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,6 +14,8 @@ from nsp_el.records.results import LinkedText
 
 if TYPE_CHECKING:
     from nsp_el.linking.linker import Linker
+
+_Answer = tuple[tuple[str, ...], str]  # a mention's text_id, text, words and offset, and its kb_id
 
 # The paper's two ways of asking, and the name of each one's prompt.
 STAGES = {"one_stage": "one-stage", "two_stage": "paper"}
@@ -46,30 +48,39 @@ class DuelScore:
 
 
 def score_files(gold: str | Path, predicted: str | Path, *, encoding: str = "utf-8") -> DuelScore:
-    """Micro precision, recall and F1 by the official rule."""
-    open_answers, gold_count = {}, 0
-    for key, answer in _answers(gold, encoding):
-        open_answers[key] = answer
-        gold_count += 1
+    """Micro precision, recall and F1 by the rule of Baidu's evaluation script for DuEL 2.0.
+
+    It scores NILs, and passes over a predicted text whose `text_id` the gold file lacks.
+    """
+    open_answers: dict[tuple[str, ...], str] = {}
+    text_ids, gold_count = set(), 0
+    for text_id, answers in _answers(gold, encoding, is_gold=True):
+        text_ids.add(text_id)
+        open_answers.update(answers)
+        gold_count += len(answers)
     right = count = 0
-    for key, answer in _answers(predicted, encoding):
-        count += 1
-        # Only the first prediction for a mention can be right.
-        if (wanted := open_answers.pop(key, None)) is not None:
-            right += answer == wanted if answer.isdigit() else answer in wanted.split("|")
+    for text_id, answers in _answers(predicted, encoding, is_gold=False):
+        for key, answer in answers if text_id in text_ids else ():
+            count += 1
+            # Only the first prediction for a mention can be right.
+            if (wanted := open_answers.pop(key, None)) is not None:
+                right += answer == wanted if answer.isdigit() else answer in wanted.split("|")
     precision, recall = right / max(count, 1), right / max(gold_count, 1)
     return DuelScore(precision, recall, 2 * right / max(count + gold_count, 1), right, count, gold_count)
 
 
-def _answers(path: str | Path, encoding: str) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Spans are not checked against the text: by the official rule a wrong one is a false positive."""
+def _answers(path: str | Path, encoding: str, *, is_gold: bool) -> Iterator[tuple[str, list[_Answer]]]:
+    """Each text's id and answers. A wrong span or an empty `kb_id` is no error, but a false positive."""
     for place, record in read_records(path, encoding=encoding):
         require_keys(record, ("text_id", "text", "mention_data"), place)
-        text = [as_text(record[key], key, place) for key in ("text_id", "text")]
+        text, answers = [as_text(record[key], key, place) for key in ("text_id", "text")], []
         for mention in objects_at(record, "mention_data", place):
+            if is_gold or "kb_id" not in mention:
+                duel_answer(mention, place)  # which explains a file with no labels
             require_keys(mention, ("mention", "offset"), place)
             span = [as_text(mention[key], key, place) for key in ("mention", "offset")]
-            yield (*text, *span), duel_answer(mention, place)
+            answers.append(((*text, *span), str(mention["kb_id"])))
+        yield text[0], answers
 
 
 def sample_labelled(

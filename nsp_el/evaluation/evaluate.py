@@ -10,6 +10,7 @@ from tqdm import tqdm
 from nsp_el.evaluation.dictionary import longest_matches, most_popular
 from nsp_el.evaluation.measures import Measure, calibration_error, precision_recall_f1, proportion
 from nsp_el.files.labelled import GoldMention, LabelledText, take_labelled
+from nsp_el.kb.watching import Watch
 from nsp_el.linking.linker import Linker
 from nsp_el.records.results import Mention, Span
 
@@ -96,7 +97,7 @@ class Evaluation:
 
 def evaluate(linker: Linker, labelled: str | Path | Iterable[LabelledText]) -> Evaluation:
     """Measure `linker` on `labelled`, a file or its texts. For a table of names, use `evaluate_names`."""
-    texts = take_labelled(labelled)
+    texts, watch = take_labelled(labelled), Watch(linker.kb.path)
     results = tqdm(linker.link_many(text.text for text in texts), "Whole texts", len(texts), disable=None)
     found = [
         _judgeable(text, {(one.start, one.end): one.entity_id for one in result.mentions})
@@ -106,6 +107,7 @@ def evaluate(linker: Linker, labelled: str | Path | Iterable[LabelledText]) -> E
     by_text = given_span_outcomes(linker, texts, detected)
     outcomes = [outcome for some in by_text for outcome in some]
     plain = [_judgeable(text, longest_matches(linker.kb, text.text)) for text in texts]
+    watch.check()
     whole = [
         (
             len({_span(one.gold) for one in some if not one.span_error and not one.answer_error}),

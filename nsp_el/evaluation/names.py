@@ -9,6 +9,7 @@ from rapidfuzz import fuzz, process
 
 from nsp_el.evaluation.measures import Measure, calibration_error, proportion
 from nsp_el.kb.store import KnowledgeBase
+from nsp_el.kb.watching import Watch
 from nsp_el.names.labelled import LabelledName, Labels, take_labelled_names
 from nsp_el.names.matcher import NameMatcher
 from nsp_el.names.results import MATCH, NO_MATCH, OUTCOMES, MatchedName
@@ -68,7 +69,9 @@ class NameEvaluation:
 def evaluate_names(matcher: NameMatcher, labelled: Labels) -> NameEvaluation:
     """Measure `matcher` on `labelled`: a table's path, a DataFrame, `LabelledName`s or (name, id) pairs."""
     labels = take_labelled_names(labelled, matcher.kb)
+    watch = Watch(matcher.kb.path)
     rows = list(zip(labels, matcher.match_rows([label.row() for label in labels]), strict=True))
+    watch.check()
     listed = [
         (label.entity_id, [c.entity_id for c in found.candidates]) for label, found in rows if label.entity_id
     ]

@@ -9,10 +9,9 @@ from pathlib import Path
 from tqdm import tqdm
 
 from nsp_el.errors import InputError
-from nsp_el.files.writing import check_target
-from nsp_el.growing.ledger import FetchLedger, open_ledger
+from nsp_el.growing.ledger import CAPPED, FOUND, NOT_FOUND, FetchLedger, open_ledger
 from nsp_el.growing.mediawiki import MediaWikiClient, check_url
-from nsp_el.growing.services import MAX_NAMESAKES, RATE, WIKIDATA_URL, WIKIPEDIA_URL
+from nsp_el.growing.services import MAX_NAMESAKES, WIKIDATA_URL, WIKIPEDIA_URL
 from nsp_el.growing.wikimedia import Wikimedia, with_aliases
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.records.entity import Entity
@@ -30,7 +29,7 @@ class FetchResult:
 
     `added` and `updated` are ids. So are `kept`: entities that were found but left alone, because you
     edited or removed them, or they were in the KB already. `not_found` are the names with no entity, and
-    `capped` those that may have more namesakes than were fetched.
+    `capped` those that have more namesakes than were fetched.
     """
 
     asked: int
@@ -51,7 +50,7 @@ def fetch_entities(
     wikidata_url: str = WIKIDATA_URL,
     wikipedia_url: str = WIKIPEDIA_URL,
     max_namesakes: int = MAX_NAMESAKES,
-    rate: float = RATE,
+    rate: float | None = None,
     refresh: bool = False,
     before_sending: Callable[[Sequence[str]], object] | None = None,
     progress: bool = False,
@@ -67,19 +66,19 @@ def fetch_entities(
         wikidata_url: The address of Wikidata's API, or of a mirror.
         wikipedia_url: The same for Chinese Wikipedia.
         max_namesakes: The most entities to fetch for one name.
-        rate: The most requests to send in a minute.
+        rate: The most requests to send in a minute. By default, just under Wikimedia's limit for `contact`.
         refresh: Ask again for names that are done, and update their entities.
         before_sending: Called with the names that are about to be sent. It can raise to stop that.
         progress: Show a progress bar on a terminal.
     """
     path, wanted = Path(kb_path).expanduser(), _distinct(names)
-    check_target(path)
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot create {path}: the folder {path.parent} does not exist.")
     check_url(wikidata_url)
     check_url(wikipedia_url)
     if max_namesakes < 1:
         raise InputError(f"max_namesakes must be 1 or more, not {max_namesakes}.")
     outcomes: dict[str, str] = {}
-    capped = []
     with MediaWikiClient(contact, rate) as client:
         waiting = names_to_send(wanted, path, refresh=refresh)
         if waiting and before_sending:
@@ -93,13 +92,14 @@ def fetch_entities(
         ):
             ledger.forget(waiting)
             for at in range(0, len(waiting), _BATCH):
-                ids, entities = wikimedia.fetch(waiting[at : at + _BATCH])
+                ids, entities, more = wikimedia.fetch(waiting[at : at + _BATCH])
                 with KnowledgeBase(path, create=True) as kb:
                     written = _store(entities, kb, ledger, outcomes)
-                ledger.note(written, stored=True, names=((name, bool(ids[name])) for name in ids))
-                capped += [name for name in ids if len(ids[name]) >= max_namesakes]
+                done = ((name, CAPPED if name in more else FOUND if ids[name] else NOT_FOUND) for name in ids)
+                ledger.note(written, stored=True, names=done)
                 bar.update(len(ids))
             not_found = [name for name in wanted if not ledger.found(name)]
+            capped = [name for name in wanted if ledger.found(name) == CAPPED]
     added, updated, kept = (
         tuple(key for key in outcomes if outcomes[key] == outcome) for outcome in ("added", "updated", "kept")
     )

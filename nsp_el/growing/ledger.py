@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nsp_el.cache import digest
 from nsp_el.errors import InputError
+from nsp_el.files.outputs import create_like
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.records.entity import Entity
 from nsp_el.text.normalise import normalise
@@ -17,6 +18,7 @@ _TABLES = """
 CREATE TABLE IF NOT EXISTS names (key TEXT PRIMARY KEY, found INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS versions (id TEXT, digest TEXT, stored INTEGER NOT NULL, PRIMARY KEY (id, digest));
 """
+NOT_FOUND, FOUND, CAPPED = range(3)  # a name had no entity, or some, or more than were fetched
 
 
 class FetchLedger:
@@ -25,10 +27,10 @@ class FetchLedger:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
 
-    def found(self, name: str) -> bool | None:
-        """Whether the name had any entity, or None if it has not been asked for."""
+    def found(self, name: str) -> int | None:
+        """`NOT_FOUND`, `FOUND` or `CAPPED`, or None if the name has not been asked for."""
         row = self._connection.execute("SELECT found FROM names WHERE key = ?", [normalise(name)]).fetchone()
-        return bool(row[0]) if row else None
+        return row[0] if row else None
 
     def brought(self, entity_id: str, *, stored: bool = False) -> bool:
         """Whether a fetch brought this id. With `stored`, the KB is known to have taken it."""
@@ -41,7 +43,7 @@ class FetchLedger:
         return bool(self._connection.execute(sql, [entity.id, _digest(entity)]).fetchone())
 
     def note(
-        self, entities: Iterable[Entity], *, stored: bool, names: Iterable[tuple[str, bool]] = ()
+        self, entities: Iterable[Entity], *, stored: bool, names: Iterable[tuple[str, int]] = ()
     ) -> None:
         with self._connection as connection:
             versions = ((entity.id, _digest(entity), stored) for entity in entities)
@@ -58,6 +60,8 @@ class FetchLedger:
 def open_ledger(kb_path: Path, *, writing: bool) -> Iterator[FetchLedger]:
     """Holds the ledger against other fetches. Without `writing`, no file is made."""
     path = kb_path.with_name(f"{kb_path.name}.fetched")
+    if writing:  # It holds the user's names.
+        create_like(path, kb_path)
     with closing(sqlite3.connect(path if writing or path.exists() else ":memory:", timeout=0)) as connection:
         try:
             connection.executescript(f"PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; {_TABLES} COMMIT;")

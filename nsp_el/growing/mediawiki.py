@@ -12,17 +12,28 @@ from urllib.parse import quote, urlencode
 import httpx
 
 from nsp_el.errors import InputError, NspElError
+from nsp_el.growing.services import RATE, UNRECOGNISED_RATE
 
 logger = logging.getLogger(__name__)
 
 MAX_VALUES = 50  # titles or ids in one request, for a client without the bot right
 _MAXLAG = 5
+_WITHOUT_MAXLAG = 300  # seconds, once a site has said that only its query service lags
 _PAUSES = (5, 10, 20, 40, 80, 160)  # seconds before each new try, unless Retry-After asks for more
 _LONGEST_PAUSE = 900
 _CONNECTION_TRIES = 3
 _LONGEST_URL = 6000
-_PASSING_ERRORS = ("maxlag", "ratelimited", "readonly", "internal_api_error", "cirrussearch-too-busy")
-_CONTACT = re.compile(r"[^@\s]+@[^@\s]+\.\w+|https?://\S+")
+_PASSING_ERRORS = (
+    *("maxlag", "ratelimited", "readonly", "internal_api_error"),
+    *("cirrussearch-too-busy", "cirrussearch-backend-error"),
+)
+_CONTACT = re.compile(r"[^@\s]+@[^@\s]+\.\w+|https?://\S+|\[\[[Uu]ser:.+\]\]")
+# What Wikimedia's rate limiter takes for a contact (contact_info.lua in operations/puppet). An address needs
+# a letter in the first label of its domain, so one at 163.com or 126.com does not count.
+_RECOGNISED = re.compile(
+    r"[\w.+-]@[\w-]*[A-Za-z][\w-]*\.[A-Za-z]{2}|https?://[\w/.%-]|\[\[[Uu]ser:[\w .()-]+\]\]", re.ASCII
+)
+_LONGEST_RECOGNISED = 512  # characters of a User-Agent
 _RESUME = "What was fetched is kept: run the same command again to go on."
 
 
@@ -33,6 +44,10 @@ class FetchError(NspElError):
 class _Busy(Exception):
     def __init__(self, reason: str, retry_after: float = 0.0) -> None:
         self.reason, self.retry_after = reason, retry_after
+
+
+class _QueryServiceLag(Exception):
+    """Wikidata counts its SPARQL service's lag into `maxlag` to slow down edits. Reads add nothing to it."""
 
 
 def check_url(url: str) -> None:
@@ -47,14 +62,21 @@ def user_agent(contact: str) -> str:
             "Wikimedia asks for a way to reach whoever runs a script. "
             "Pass your e-mail address or a page's URL as --contact."
         )
-    written = quote(contact.strip(), safe=" @:/;?=&+%,")
+    written = quote(contact.strip(), safe=" @:/;?=&+%,[]")
     return f"nsp-el/{version('nsp-el')} ({written}) python-httpx/{httpx.__version__}"
+
+
+def allowed_rate(contact: str) -> float:
+    """The requests a minute that stay within Wikimedia's limit for this contact."""
+    agent = user_agent(contact)
+    return RATE if len(agent) <= _LONGEST_RECOGNISED and _RECOGNISED.search(agent) else UNRECOGNISED_RATE
 
 
 class MediaWikiClient:
     """One pace serves every address, since Wikimedia counts requests across its sites."""
 
-    def __init__(self, contact: str, rate: float) -> None:
+    def __init__(self, contact: str, rate: float | None) -> None:
+        rate = allowed_rate(contact) if rate is None else rate
         if not rate > 0:
             raise InputError(f"rate must be a positive number of requests a minute, not {rate!r}.")
         headers = {"User-Agent": user_agent(contact)}
@@ -67,17 +89,18 @@ class MediaWikiClient:
         ) as error:  # as for a SOCKS proxy, which needs an extra
             raise FetchError(f"Cannot use the proxy in HTTPS_PROXY or ALL_PROXY: {error}") from error
         self._gap, self._next_at = 60 / rate, 0.0
+        self._maxlag_from: dict[str, float] = {}
         self.requests = 0
 
     def ask(self, url: str, **parameters: Any) -> dict[str, Any]:
         """One answer. A list is sent as the API's `a|b`."""
         fields = {
             key: "|".join(value) if isinstance(value, list | tuple) else value
-            for key, value in {"format": "json", "formatversion": 2, "maxlag": _MAXLAG, **parameters}.items()
+            for key, value in {"format": "json", "formatversion": 2, **parameters}.items()
         }
         for tries, pause in enumerate((*_PAUSES, None), 1):
             try:
-                return self._ask_once(url, fields)
+                return self._ask_politely(url, fields)
             except httpx.RequestError as error:
                 busy = _Busy(str(error).rstrip(".") or type(error).__name__)
                 if tries >= _CONNECTION_TRIES:
@@ -109,6 +132,14 @@ class MediaWikiClient:
                     raise FetchError(f"{url} gives the same page of results again and again. {_RESUME}")
                 sent.append(answer["continue"])
 
+    def _ask_politely(self, url: str, fields: dict[str, Any]) -> dict[str, Any]:
+        if time.monotonic() >= self._maxlag_from.get(url, 0):
+            try:
+                return self._ask_once(url, {**fields, "maxlag": _MAXLAG})
+            except _QueryServiceLag:
+                self._maxlag_from[url] = time.monotonic() + _WITHOUT_MAXLAG
+        return self._ask_once(url, fields)
+
     def _ask_once(self, url: str, fields: dict[str, Any]) -> dict[str, Any]:
         if (early := self._next_at - time.monotonic()) > 0:
             time.sleep(early)
@@ -134,6 +165,8 @@ class MediaWikiClient:
             raise FetchError(f"{url} did not answer with JSON. An API's address ends in /w/api.php.")
         if isinstance(error := answer.get("error"), dict):
             reason = f"{error.get('code')}: {error.get('info')}".rstrip(".")
+            if error.get("type") == "wikibase-queryservice" and "maxlag" in fields:
+                raise _QueryServiceLag
             if reason.startswith(_PASSING_ERRORS):
                 raise _Busy(reason, _retry_after(response))
             raise FetchError(f"{url} refused a request ({reason}). {_RESUME}")

@@ -1,7 +1,5 @@
 """The names that linked texts have and a KB lacks."""
 
-import functools
-import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,13 +7,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from nsp_el.errors import InputError
 from nsp_el.files.linked import Linked, read_linked
-from nsp_el.files.source import suffix_of
-from nsp_el.files.writing import check_target, write_records, write_table
+from nsp_el.files.outputs import TABLE_OUTPUTS, OutputFile
+from nsp_el.files.writing import write_records, write_table
 from nsp_el.growing.variants import NameUses, group_variants
-from nsp_el.kb.formats.native import parse_aliases
+from nsp_el.kb.formats.aliases import joined_aliases
+from nsp_el.kb.starter import StarterKnowledgeBase
 from nsp_el.kb.store import KnowledgeBase
+from nsp_el.kb.watching import Watch
 from nsp_el.names.matcher import NameMatcher
 from nsp_el.records.results import Candidate, LinkedText
 from nsp_el.text.name_parts import parts_of
@@ -30,6 +29,7 @@ SHEET_COLUMNS = (
     *("id", "name", "aliases", "type", "description", "alias_of"),
     *("mention_count", "text_count", "nearest_entities", "seen_in"),
 )
+SHEET_OUTPUTS = (*TABLE_OUTPUTS, ".jsonl")
 _EXAMPLES = _NEAREST = 3
 _NEAR = 0.1  # a chance; under it, a candidate has little but a character in common
 
@@ -68,19 +68,25 @@ def find_missing(
     encoding: str = "utf-8",
     sheet: str | None = None,
 ) -> list[MissingName]:
-    """The names that are not linked to an entity of `kb`, commonest first. No model is loaded.
+    """The names that were not linked and that `kb` lacks, commonest first. No model is loaded.
 
     Args:
         linked: A file written by `nsp-el link`, or the results of `Linker.link_many`.
         kb: The KB as it is now. A name that it has gained since the texts were linked is not missing.
         min_count: Leave out a name with fewer mentions than this, its variants' included.
         types: Keep only names of these types.
-        namesakes: Also list NIL names that the KB has, for which it may lack the right entity.
+        namesakes: Also list NIL names that the KB has or that are linked elsewhere, as it may lack a
+            namesake.
         encoding: The file's encoding.
         sheet: A workbook's sheet.
     """
-    uses = _unlinked(read_linked(linked, encoding=encoding, sheet=sheet), kb)
-    lacking = [one for one in uses if namesakes or not kb.lookup(one.name, 1)]
+    uses, linked_ids = _names_in(read_linked(linked, encoding=encoding, sheet=sheet))
+    watch, is_linked_to = Watch(kb.path), _was_linked_to(kb, set(linked_ids.values()))
+    lacking = [
+        one
+        for one in uses
+        if namesakes or not (one.key in linked_ids or (is_linked_to and kb.lookup(one.name, 1)))
+    ]
     if known := len(uses) - len(lacking):
         logger.warning("Names left out, since the KB has them: %s. --namesakes lists them.", f"{known:,}")
     lacking.sort(key=lambda one: -one.count)
@@ -96,10 +102,12 @@ def find_missing(
         and (not wanted or wanted & set(_type_of(group).casefold().split("|")))
     ]
     names = [one.name for group in groups for one in group]
-    nearest = {name: row.candidates for name, row in zip(names, NameMatcher(kb).match(names), strict=True)}
+    nearest = {row.name: row.candidates for row in NameMatcher(kb).match(names if is_linked_to else [])}
     missing = [
-        _missing_name(group, kb, [near for one in group for near in nearest[one.name]]) for group in groups
+        _missing_name(group, kb, [near for one in group for near in nearest.get(one.name, ())])
+        for group in groups
     ]
+    watch.check()
     return sorted(missing, key=lambda one: (-one.count, -one.texts))
 
 
@@ -111,46 +119,43 @@ def write_missing(missing: Iterable[MissingName], path: str | Path, *, overwrite
         path: A .csv, .tsv or .xlsx file, or .jsonl for the same rows as records.
         overwrite: Replace the file if it exists, with whatever was typed into it.
     """
-    check_sheet(path, overwrite=overwrite)
+    output = OutputFile(path, overwrite, suffixes=SHEET_OUTPUTS)
     rows = (
         (
-            *(one.id, one.name, _aliases_cell(one.variants), one.type, "", "", one.count, one.texts),
+            *(one.id, one.name, joined_aliases(one.variants), one.type, "", "", one.count, one.texts),
             "；".join(f"{near.entity_id} {near.name} {near.description}".strip() for near in one.nearest),
             " ‖ ".join(one.examples),
         )
         for one in missing
     )
-    if suffix_of(path) == ".jsonl":
-        write_records(path, (dict(zip(SHEET_COLUMNS, row, strict=True)) for row in rows))
+    if output.suffix in TABLE_OUTPUTS:
+        write_table(output, [SHEET_COLUMNS, *rows])
     else:
-        write_table(path, [SHEET_COLUMNS, *rows], format=suffix_of(path)[1:])
+        write_records(output, (dict(zip(SHEET_COLUMNS, row, strict=True)) for row in rows))
 
 
-def check_sheet(path: str | Path, *, overwrite: bool) -> None:
-    if suffix_of(path) not in (".csv", ".tsv", ".xlsx", ".jsonl"):
-        raise InputError(f"Cannot write {path}. Name the sheet .xlsx, .csv, .tsv or .jsonl.")
-    check_target(path)
-    if Path(path).exists() and not overwrite:
-        raise InputError(f"{path} exists, and may hold your edits. Pass --overwrite, or choose another name.")
+def _was_linked_to(kb: KnowledgeBase, linked_ids: set[str]) -> bool:
+    """False for the starter KB where it only stands in for a missing --kb, and so says nothing here."""
+    if absent := sorted(entity_id for entity_id in linked_ids if entity_id not in kb):
+        logger.warning(
+            "The KB lacks %s of the linked ids, such as %r. Pass the one that was linked to as --kb.",
+            *(f"{len(absent):,}", absent[0]),
+        )
+    return not (isinstance(kb, StarterKnowledgeBase) and 2 * len(absent) > len(linked_ids))
 
 
-def _aliases_cell(variants: tuple[str, ...]) -> str:
-    joined = "|".join(variants)
-    return joined if parse_aliases(joined, "") == variants else json.dumps(variants, ensure_ascii=False)
-
-
-def _unlinked(texts: Iterable[LinkedText], kb: KnowledgeBase) -> list[NameUses]:
-    has_id = functools.lru_cache(50_000)(kb.__contains__)
+def _names_in(texts: Iterable[LinkedText]) -> tuple[list[NameUses], dict[str, str]]:
+    """The uses of each NIL name, and an id for each normalised name that was linked."""
     uses: dict[str, NameUses] = {}
+    linked_ids: dict[str, str] = {}
     for number, text in enumerate(texts):
         for mention in text.mentions:
-            if (mention.entity_id is not None and has_id(mention.entity_id)) or not (
-                key := normalise(mention.text)
-            ):
+            key = normalise(mention.text)
+            if mention.entity_id is not None:
+                linked_ids[key] = mention.entity_id
                 continue
-            if (
-                len(key) < 2 and len(text.text.strip()) > 1
-            ):  # as an alias, the 中 of 中美 would match everywhere
+            # As an alias, the 中 of 中美 would match everywhere.
+            if not key or (len(key) < 2 and len(text.text.strip()) > 1):
                 continue
             one = uses.get(key) or uses.setdefault(key, NameUses(key))
             one.spellings[" ".join(mention.text.split())] += 1
@@ -159,7 +164,7 @@ def _unlinked(texts: Iterable[LinkedText], kb: KnowledgeBase) -> list[NameUses]:
                 one.texts.append(number)
                 if len(one.examples) < _EXAMPLES:
                     one.examples.append("{}[{}]{}".format(*quote(text.text, mention.start, mention.end, 20)))
-    return list(uses.values())
+    return list(uses.values()), linked_ids
 
 
 def _type_of(group: Sequence[NameUses]) -> str:

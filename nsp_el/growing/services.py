@@ -2,5 +2,6 @@
 
 WIKIDATA_URL = "https://www.wikidata.org/w/api.php"
 WIKIPEDIA_URL = "https://zh.wikipedia.org/w/api.php"
-RATE = 150.0  # requests a minute. Wikimedia allows 200 to a client that gives a contact.
+# Requests a minute. Wikimedia allows 200 to a client whose contact it recognises, and 10 to any other.
+RATE, UNRECOGNISED_RATE = 150.0, 9.0
 MAX_NAMESAKES = 50

@@ -1,7 +1,7 @@
 """From names to entities: what Chinese Wikipedia and Wikidata have under each name."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,6 +18,7 @@ _NO_TITLE_HAS = re.compile(r"[#<>\[\]|{}\x00-\x1f\x7f]")
 _TITLE_BYTES = 255
 _ITEM = re.compile(r"Q\d+")
 _LANGUAGES = (*CHINESE, "mul", "en")  # all that the conversion reads
+_DEEPEST_SEARCH = 10_000  # hits
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +28,15 @@ class Wikimedia:
     wikipedia_url: str
     max_namesakes: int
 
-    def fetch(self, names: Sequence[str]) -> tuple[dict[str, list[str]], list[Entity]]:
-        """The ids that each name can mean, and the entities, which answer to the names that found them."""
+    def fetch(self, names: Sequence[str]) -> tuple[dict[str, list[str]], list[Entity], set[str]]:
+        """The ids that each name can mean, the entities, and the names that have more namesakes than the cap.
+
+        The entities answer to the names that found them.
+        """
         try:
             meanings = self._meanings(names)
+            capped = {name for name, keys in meanings.items() if len(keys) > self.max_namesakes}
+            meanings = {name: keys[: self.max_namesakes] for name, keys in meanings.items()}
             entities = self._entities(list(dict.fromkeys(key for keys in meanings.values() for key in keys)))
         except (KeyError, TypeError, AttributeError) as error:
             raise FetchError(
@@ -43,7 +49,7 @@ class Wikimedia:
             ids[name] = list(dict.fromkeys(entities[key].id for key in keys if key in entities))
             for entity_id in ids[name]:
                 merged[entity_id] = with_aliases(merged[entity_id], [name])
-        return ids, list(merged.values())
+        return ids, list(merged.values()), capped
 
     def _meanings(self, names: Sequence[str]) -> dict[str, list[str]]:
         """Item ids, or titles for articles that have no item. The name's own article comes first."""
@@ -74,36 +80,57 @@ class Wikimedia:
             )
             return [page.get("pageprops", {}).get("wikibase_item", page["title"]) for page in found]
 
-        meanings = {}
+        spellings = {}
         for name in names:
             # Wikidata's search does not convert between scripts, but Wikipedia has just done so.
             converted = split_title(pages[name]["title"])[0] if name in pages else name
-            spellings = dict.fromkeys(
+            spellings[name] = dict.fromkeys(
                 [name, converted] if normalise(converted) == normalise(name) else [name]
             )
-            searched = [item for spelling in spellings for item in self._search(spelling)]
+        searched = self._search(spelling for some in spellings.values() for spelling in some)
+        meanings = {}
+        for name in names:
+            items = [item for spelling in spellings[name] for item in searched[spelling]]
             same = [title for title in listed[name] if normalise(split_title(title)[0]) == normalise(name)]
-            keys = dict.fromkeys([*keys_of([name, *same]), *searched, *keys_of(listed[name])])
-            meanings[name] = list(keys)[: self.max_namesakes]
+            meanings[name] = list(dict.fromkeys([*keys_of([name, *same]), *items, *keys_of(listed[name])]))
         return meanings
 
-    def _search(self, name: str) -> Iterator[str]:
-        """Items that have just this label or alias. The search also gives those that only start with it."""
-        offset: int | None = 0
-        while offset is not None and offset < self.max_namesakes:
-            answer = self.client.ask(
-                self.wikidata_url,
-                action="wbsearchentities",
-                **{"search": name, "language": "zh", "type": "item", "limit": MAX_VALUES, "continue": offset},
-            )
-            exact = [
-                hit["id"]
-                for hit in answer["search"]
-                if hit["match"]["type"] != "entityId" and normalise(hit["match"]["text"]) == normalise(name)
-            ]
-            yield from exact
-            following = answer.get("search-continue", 0)
-            offset = following if exact and following > offset else None
+    def _search(self, names: Iterable[str]) -> dict[str, list[str]]:
+        """Each name's items that have just it as a label or an alias, in a language that is read.
+
+        The search matches starts of names in any language, and shows one matching name for an item, which
+        need not be the best. So the other hits' own names are read. A name is followed for as long as its
+        pages bring any such item, and until it is known to have more than the cap.
+        """
+        found: dict[str, list[str]] = {name: [] for name in names}
+        going_on, offset = list(found), 0
+        while going_on and offset < _DEEPEST_SEARCH:
+            hits = {name: self._hits(name, offset) for name in going_on}
+            unsure = {item: None for some in hits.values() for item, is_exact in some.items() if not is_exact}
+            terms = self._items(list(unsure), props=["labels", "aliases"])
+            going_on, offset = [], offset + MAX_VALUES
+            for name, some in hits.items():
+                exact = [
+                    item for item in some if some[item] or normalise(name) in _names_of(terms.get(item, {}))
+                ]
+                found[name] += exact
+                # Past the first hundred, the API does not say that there are more, but it gives them.
+                if exact and len(some) == MAX_VALUES and len(found[name]) <= self.max_namesakes:
+                    going_on.append(name)
+        return found
+
+    def _hits(self, name: str, offset: int) -> dict[str, bool]:
+        """One page of items, each with whether the name that it shows settles the matter."""
+        answer = self.client.ask(
+            self.wikidata_url,
+            action="wbsearchentities",
+            **{"search": name, "language": "zh", "type": "item", "limit": MAX_VALUES, "continue": offset},
+        )
+        matches = {hit["id"]: hit["match"] for hit in answer["search"]}
+        return {
+            item: match.get("language") in _LANGUAGES and normalise(match["text"]) == normalise(name)
+            for item, match in matches.items()
+        }
 
     def _entities(self, keys: Sequence[str]) -> dict[str, Entity]:
         items = self._items([key for key in keys if _ITEM.fullmatch(key)])
@@ -132,14 +159,14 @@ class Wikimedia:
             )
         return entities
 
-    def _items(self, ids: Sequence[str]) -> dict[str, Any]:
+    def _items(self, ids: Sequence[str], **parameters: Any) -> dict[str, Any]:
         """By the id asked for. An item that was merged into another comes back with the other's id."""
         items: dict[str, Any] = {}
         batches = [ids[at : at + MAX_VALUES] for at in range(0, len(ids), MAX_VALUES)]
         while batches:
             some = batches.pop(0)
             answer = self.client.ask(
-                self.wikidata_url, action="wbgetentities", ids=some, languages=_LANGUAGES
+                self.wikidata_url, action="wbgetentities", ids=some, languages=_LANGUAGES, **parameters
             )
             if "result" not in answer.get("warnings", {}):
                 items |= answer["entities"]
@@ -179,6 +206,11 @@ def with_aliases(entity: Entity, names: Iterable[str]) -> Entity:
     for name in names:
         known.setdefault(normalise(name), name)
     return replace(entity, aliases=(*entity.aliases, *filter(None, known.values())))
+
+
+def _names_of(item: Mapping[str, Any]) -> set[str]:
+    aliases = (term for some in (item.get("aliases") or {}).values() for term in some)
+    return {normalise(term["value"]) for term in (*(item.get("labels") or {}).values(), *aliases)}
 
 
 def _last_step(title: str, steps: Mapping[str, str]) -> str:

@@ -4,9 +4,7 @@ spaCy imports this module for every pipeline, by entry point, so it loads nothin
 """
 
 import shutil
-import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import tee
 from pathlib import Path
@@ -18,7 +16,7 @@ from nsp_el.records.results import Document, LinkedText
 import_extra("spacy", "spacy")
 from spacy.language import Language  # noqa: E402
 from spacy.tokens import Doc, Span  # noqa: E402
-from spacy.util import filter_spans  # noqa: E402
+from spacy.util import filter_spans, load_config  # noqa: E402
 
 if TYPE_CHECKING:
     from nsp_el.kb.store import KnowledgeBase
@@ -69,20 +67,30 @@ class LinkerComponent:
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """Copy the KB and the profile, so that the saved pipeline can be moved. The model stays a name."""
+        from nsp_el.files.outputs import explained
+        from nsp_el.kb.store import copy_file
+
         folder = Path(path).resolve()
-        folder.mkdir(parents=True, exist_ok=True)
         kb, profile = folder / _SAVED_KB, folder / _SAVED_PROFILE
-        if self.kb and (source := self._open_kb().path.resolve()) != kb:
-            # Unlike a copy of the file, a backup is whole even while the KB is being edited.
-            with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(kb)) as copy:
-                original.backup(copy)
-        if self.profile and Path(self.profile).resolve() != profile:
-            shutil.copytree(self.profile, profile, dirs_exist_ok=True)
+        with explained(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            if self.kb and (source := self._open_kb()).path.resolve() != kb:
+                copy_file(source, kb)
+            if self.profile and Path(self.profile).resolve() != profile:
+                shutil.copytree(self.profile, profile, dirs_exist_ok=True)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        kb, profile = Path(path).resolve() / _SAVED_KB, Path(path).resolve() / _SAVED_PROFILE
-        self.kb = str(kb) if self.kb and kb.exists() else self.kb
-        self.profile = str(profile) if self.profile and profile.exists() else self.profile
+        """Use the saved copies, except for a setting that `spacy.load` was given another value for."""
+        folder = Path(path).resolve()
+        config = folder.parent / "config.cfg"
+        saved = (
+            load_config(config, interpolate=True)["components"].get(folder.name, {})
+            if config.is_file()
+            else {}
+        )
+        for setting, copy in (("kb", folder / _SAVED_KB), ("profile", folder / _SAVED_PROFILE)):
+            if (value := getattr(self, setting)) and saved.get(setting, value) == value and copy.exists():
+                setattr(self, setting, str(copy))
         self._linker = None
         return self
 

@@ -45,11 +45,18 @@ def write(path, answers, text_id="1"):
         ("10", [], 0),
     ],
 )
-def test_the_official_rule(tmp_path, gold, predicted, right):
+def test_baidus_rule(tmp_path, gold, predicted, right):
     score = score_files(
         write(tmp_path / "gold", [("0", gold), ("2", "7")]), write(tmp_path / "ours", predicted)
     )
     assert (score.right, score.predicted, score.gold) == (right, len(predicted), 2)
+
+
+def test_a_text_that_the_gold_file_lacks_is_passed_over(tmp_path):
+    gold, extra = write(tmp_path / "gold", [("0", "1")]), write(tmp_path / "extra", [("0", "1")], text_id="2")
+    (tmp_path / "ours").write_text(f"{gold.read_text()}\n{extra.read_text()}\n")
+    score = score_files(gold, tmp_path / "ours")
+    assert (score.predicted, score.f1) == (1, 1)
 
 
 def test_score_command(tmp_path):

@@ -167,6 +167,54 @@ def test_namesakes_are_capped_and_the_cap_is_reported(fetch, server):
     assert (len(result.added), result.updated, result.capped) == (20, (), ())
 
 
+def test_namesakes_past_the_first_pages_are_fetched_and_a_cap_is_remembered(fetch, server):
+    for n in range(180):
+        server.add(f"Q{1000 + n}", "王伟")
+    assert fetch("王伟").capped == fetch("王伟").capped == ("王伟",)
+    result = fetch("王伟", max_namesakes=180, refresh=True)
+    assert (len(result.added), result.capped) == (130, ())
+
+
+def test_an_exact_alias_counts_when_the_label_only_starts_with_the_name(fetch, server):
+    server.add("Q40", "华为技术有限公司", aliases=["华为"])
+    server.add("Q41", "华为大学")
+    assert fetch("华为").added == ("Q40",)
+
+
+def test_a_match_in_another_language_is_no_name(fetch, server):
+    server.add("Q50", "信件")
+    server.items["Q50"]["labels"]["ja"] = {"language": "ja", "value": "手纸"}
+    assert fetch("手纸").not_found == ("手纸",)
+
+
+def test_a_lagging_query_service_does_not_hold_up_reads(fetch, server, pauses):
+    server.query_service_lag = 3600
+    assert (len(fetch("李娜").added), pauses) == (3, [])
+
+
+def test_a_search_backends_error_is_tried_again(fetch, server, pauses):
+    server.troubles = {1: (200, {}, {"error": {"code": "cirrussearch-backend-error", "info": "Try later."}})}
+    assert (len(fetch("李娜").added), pauses) == (3, [5])
+
+
+@pytest.mark.parametrize(
+    ("contact", "gap"),
+    [
+        ("li@163.com", 60 / 9),
+        ("li@126.com", 60 / 9),
+        ("li@qq.com", 0.4),
+        ("li@163.com https://example.org/li", 0.4),
+        ("[[User:Li]]", 0.4),
+    ],
+)
+def test_the_pace_is_what_the_rate_limiter_allows_the_contact(fetch, server, monkeypatch, contact, gap):
+    clock = [0.0]
+    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(time, "sleep", lambda seconds: clock.append(clock.pop() + seconds))
+    result = fetch(*add_many(server, 15), contact=contact, rate=None)
+    assert clock[0] == pytest.approx(gap * (result.requests - 1), abs=0.1)
+
+
 def test_it_waits_as_long_as_it_is_told_and_longer_each_time(fetch, server, pauses):
     date = email.utils.formatdate(time.time() + 300, usegmt=True)
     server.troubles = {

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from nsp_el import Entity, KnowledgeBase
 from nsp_el.cli.main import main
+from nsp_el.files.outputs import OutputFile
 from nsp_el.files.writing import write_records
 from nsp_el.growing.missing import find_missing, write_missing
 from nsp_el.records.results import LinkedText, Mention
@@ -47,7 +48,7 @@ def kb(tmp_path):
 
 @pytest.fixture
 def source(tmp_path):
-    write_records(tmp_path / "linked.jsonl", (text.to_dict() for text in TEXTS))
+    write_records(OutputFile(tmp_path / "linked.jsonl"), (text.to_dict() for text in TEXTS))
     return tmp_path / "linked.jsonl"
 
 
@@ -124,8 +125,14 @@ def test_a_variant_with_a_comma_stays_one_alias(kb, tmp_path):
     assert kb.lookup("你好，李焕英") and not kb.lookup("你好")
 
 
-def test_a_link_to_another_kbs_entity_is_missing_from_this_one(kb):
-    assert [one.name for one in find_missing([linked("{L:上海:Q8686}和{O:贵州茅台:Q1}")], kb)] == ["上海"]
+def test_a_linked_name_is_never_missing(kb, caplog):
+    texts = [linked("{L:上海:Q8686}和{O:贵州茅台:Q1}"), linked("{L:上海}的{O:三只松鼠}")]
+    for store in (
+        kb,
+        KnowledgeBase.starter(),
+    ):  # the starter has 三只松鼠, but is not the KB that was linked to
+        assert [one.name for one in find_missing(texts, store)] == ["三只松鼠"]
+    assert "lacks 2 of the linked ids" in caplog.text
 
 
 def test_the_command_prints_a_table_or_json_and_filters(kb, source):
@@ -154,11 +161,11 @@ def test_an_edited_sheet_imports_as_entities_and_aliases(kb, source, tmp_path, s
         rows = list(csv.DictReader(lines) if suffix == "csv" else map(json.loads, lines))
         rows[0]["description"], rows[1]["alias_of"] = "电池厂", "000887"
         if suffix == "jsonl":
-            write_records(sheet, rows)
+            write_records(OutputFile(sheet, True), rows)
         else:
             with sheet.open("w", encoding="utf-8", newline="") as file:
                 csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
-    assert "may hold your edits" in run("missing", source, "--kb", kb.path, "-o", sheet).stderr
+    assert "--overwrite" in run("missing", source, "--kb", kb.path, "-o", sheet).stderr
     done = run("import", sheet, "--kb", kb.path)
     assert done.exit_code == 0 and "left out" not in caplog.text, done.output
     assert [(one.description, one.type) for one in kb.lookup("宁德时代")] == [("电池厂", "Organization")]

@@ -9,6 +9,7 @@ import pytest
 from nsp_el import Document, KnowledgeBase, Linker
 from nsp_el.errors import InputError
 from nsp_el.files.documents import read_documents
+from nsp_el.files.outputs import OutputFile
 from nsp_el.files.writing import write_records
 from nsp_el.integrations.ray import LinkActor
 
@@ -48,7 +49,10 @@ def test_the_actor_keeps_columns_and_gives_every_batch_one_schema(tiny_scorer):
 def test_the_command_equals_one_process_although_its_workers_are_killed(tiny_model, tmp_path):
     source = tmp_path / "in.jsonl"
     records = [{"text": f"{TEXTS[n % 3]}{n % 50 or ''}", "id": [n, str(n)][n % 2]} for n in range(450)]
-    write_records(source, [{"text": "苹果和北京", "mentions": [{"start": 3, "end": 5}]}, *records])
+    write_records(
+        OutputFile(source, overwrite=True),
+        [{"text": "苹果和北京", "mentions": [{"start": 3, "end": 5}]}, *records],
+    )
     linker = Linker(KnowledgeBase.starter(), model=tiny_model, device="cpu")
     expected = [result.to_dict() for result in linker.link_many(read_documents(source))]
     arguments = ["ray", "-i", source, "--model", tiny_model, "--device", "cpu", "--batch-size", "4"]

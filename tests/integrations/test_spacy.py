@@ -8,7 +8,7 @@ import spacy
 from spacy.tokens import Doc, DocBin, Span
 
 from nsp_el import Entity, KnowledgeBase
-from nsp_el.errors import InputError
+from nsp_el.errors import InputError, NspElError
 from nsp_el.linking.profile import Profile
 
 
@@ -91,6 +91,22 @@ def test_a_saved_pipeline_carries_its_kb_and_profile(make_nlp, tmp_path):
     moved = (tmp_path / "saved").rename(tmp_path / "moved")
     spacy.load(moved).to_disk(moved)
     assert spacy.load(moved)(text)._.nsp_el == expected
+
+
+def test_a_kb_that_is_given_on_loading_replaces_the_saved_one(make_nlp, tmp_path):
+    for name in ("old", "new"):
+        with KnowledgeBase(tmp_path / f"{name}.db", create=True) as kb:
+            kb.add(Entity(name, "华辰精密"))
+    make_nlp(kb=str(tmp_path / "old.db")).to_disk(tmp_path / "saved")
+    nlp = spacy.load(tmp_path / "saved", config={"components.nsp_el.kb": str(tmp_path / "new.db")})
+    assert [entity.id for entity in nlp.get_pipe("nsp_el").linker.kb] == ["new"]
+
+
+def test_a_folder_that_cannot_be_written_is_named(make_nlp, tmp_path):
+    KnowledgeBase(tmp_path / "my.db", create=True).close()
+    (tmp_path / "saved").write_text("no folder can be made here, even by root")
+    with pytest.raises(NspElError, match=r"Cannot write .*saved.*permissions"):
+        make_nlp(kb=str(tmp_path / "my.db")).get_pipe("nsp_el").to_disk(tmp_path / "saved" / "nsp_el")
 
 
 def test_a_wrong_source_is_refused(make_nlp):

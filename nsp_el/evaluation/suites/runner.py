@@ -12,6 +12,7 @@ from tqdm import tqdm
 from nsp_el.evaluation.measures import task_measure
 from nsp_el.evaluation.suites.entry import Entry
 from nsp_el.evaluation.suites.loading import SuiteRow, load_split, sample
+from nsp_el.files.outputs import OutputFile, output_in
 from nsp_el.files.writing import write_records
 from nsp_el.presets import find_preset
 from nsp_el.scoring.scorer import Scorer
@@ -40,7 +41,7 @@ class TaskData:
 
 
 def run_task(
-    task: TaskData, scorer: Scorer, preset: str, *, predictions: Path | None = None
+    task: TaskData, scorer: Scorer, preset: str, *, predictions: OutputFile | None = None
 ) -> dict[str, Any]:
     """`n` counts the labelled rows, which alone are scored. Every row gets a prediction."""
     entry, examples = task.entry, task.examples
@@ -121,12 +122,15 @@ def _class_of(entry: Entry, gold: str) -> str:
     return str(int(float(gold) + 0.5)) if entry.metric == "pearson" else gold
 
 
+def submission_output(entry: Entry, folder: Path, *, overwrite: bool) -> OutputFile:
+    return output_in(folder, entry.submission or f"{entry.name}_predict.json", overwrite)
+
+
 def _write_submission(
-    entry: Entry, examples: Sequence[SuiteRow], answers: Sequence[str], folder: Path
+    entry: Entry, examples: Sequence[SuiteRow], answers: Sequence[str], output: OutputFile
 ) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     records = (
         {"id": example.id, **({"answer": int(answer)} if entry.kind == "cloze" else {"label": answer})}
         for example, answer in zip(examples, answers, strict=True)
     )
-    write_records(folder / (entry.submission or f"{entry.name}_predict.json"), records)
+    write_records(output, records)
