@@ -22,8 +22,8 @@ router = APIRouter(route_class=JsonRoute)
 
 _MEANINGS = {
     **{signal.name: signal.meaning for signal in SIGNALS},
-    BIAS: "The odds before any evidence",
-    RIVALS: "The share that goes to the other candidates",
+    BIAS: "The starting point, before any evidence",
+    RIVALS: "How well the other candidates fit",
 }
 
 
@@ -93,10 +93,14 @@ def health(service: Served) -> dict[str, Any]:
 
 @router.get("/info")
 def info(service: Served) -> dict[str, Any]:
-    """The KB's name, size and types, what each signal means, and the server's limits."""
+    """The KB's name, size and types, what each signal means, and the server's limits.
+
+    `kb_key` differs between KBs, even those of one name.
+    """
     stats = service.stats()
     return {
         "kb": service.kb_name,
+        "kb_key": service.kb_key,
         "entities": stats["entities"],
         "preset": service.linker.preset,
         "types": [named_type(name) for name in dict.fromkeys([*service.types, *stats["types"]])],

@@ -1,7 +1,7 @@
 """An entity as a web page: OpenRefine's preview, and where its matched cells lead."""
 
 from html import escape
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, unquote_plus
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
@@ -21,7 +21,7 @@ VIEW_TEMPLATE = "/view?id={{id}}" + _END
 def view(request: Request, service: Served) -> HTMLResponse:
     written = _written_id(request)
     if written.endswith(_END):
-        return _card(service, unquote(written.removesuffix(_END)))
+        return _card(service, written.removesuffix(_END))
     return plain_page(
         "No preview",
         "<p>This entity's id holds a #, which a preview cannot send. Click the entity's name to open it.</p>"
@@ -30,17 +30,18 @@ def view(request: Request, service: Served) -> HTMLResponse:
 
 
 @router.get("/entity")
-def entity_card(id: str, request: Request, service: Served) -> HTMLResponse:
-    """The id is encoded as in a form, or by a saved OpenRefine project that has this address."""
-    as_written = unquote(_written_id(request))
-    return _card(service, as_written if as_written in service.kb else id)
+def entity_card(request: Request, service: Served) -> HTMLResponse:
+    """An id's address in the manifest's `identifierSpace`."""
+    return _card(service, _written_id(request))
 
 
 def _written_id(request: Request) -> str:
     return request.scope["query_string"].decode(errors="replace").removeprefix("id=")
 
 
-def _card(service: Service, entity_id: str) -> HTMLResponse:
+def _card(service: Service, written: str) -> HTMLResponse:
+    """A + is itself in OpenRefine's links, and a space where the id was encoded as in a form."""
+    entity_id = unquote(written) if unquote(written) in service.kb else unquote_plus(written)
     entity, answer = service.entity(entity_id), service.describe(entity_id)
     names = answer.get("names", {})
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.names.matcher import NameMatcher
 from nsp_el.names.results import MATCH, MatchedName
-from nsp_el.names.rows import NameRow, cell_text, evidence_of
+from nsp_el.names.rows import NameRow, cell_text, row_of
 from nsp_el.prompts.describing import short_description
 from nsp_el.records.entity import Entity
 from nsp_el.server.bodies import MAX_NAME
@@ -61,7 +61,7 @@ class Query(BaseModel):
         cells: dict[str, list[str]] = {}
         for one in self.properties:
             cells.setdefault(one.pid, []).extend(one.words if one.pid != ID_PROPERTY else ())
-        return NameRow(name, evidence_of(name, cells), self.types)
+        return row_of(name, cells, types=self.types, is_chosen=True)
 
     def admits(self, entity: Entity) -> bool:
         """The matcher has seen to "any". An entity with no type may be of all."""

@@ -1,5 +1,6 @@
 """The W3C Reconciliation Service API 0.2, which OpenRefine speaks."""
 
+from itertools import islice
 from typing import Annotated, Any
 from urllib.parse import parse_qs
 
@@ -18,8 +19,9 @@ router = APIRouter(prefix="/reconcile")
 
 # OpenRefine waits 60 s, and a name whose namesakes all go to the model can take over a second.
 BATCH_SIZE = 10
-MOST_QUERIES = 50  # what earlier manifests advertised, and saved projects still send
+MOST_QUERIES = 50
 _SUGGESTIONS = 10
+_SAMPLED = 500  # entities whose properties are suggested
 _QUERIES = TypeAdapter(dict[str, Query])
 _PROPERTIES = [
     {"id": "context", "name": "context 上下文", "description": "Any words that tell namesakes apart"},
@@ -85,9 +87,19 @@ def suggest_type(service: Served, prefix: Prefix = "", cursor: Cursor = 0) -> di
 
 
 @router.get("/suggest/property")
-async def suggest_property(prefix: Prefix = "", cursor: Cursor = 0) -> dict[str, Any]:
-    """`id`, and `context`, which suits any other column."""
-    return {"result": sorted(_PROPERTIES, key=lambda p: prefix.casefold() not in p["name"])[cursor:]}
+def suggest_property(service: Served, prefix: Prefix = "", cursor: Cursor = 0) -> dict[str, Any]:
+    """What has been typed, the KB's properties that hold it, `id`, and `context`, which suits any column.
+
+    OpenRefine takes the suggestion that is picked, so a column's own name has to be among them.
+    """
+    typed = prefix.strip()
+    stated = (
+        name for entity in islice(service.kb, _SAMPLED) for name, _ in (*entity.facts, *entity.relations)
+    )
+    names = [typed, *(name for name in stated if typed.casefold() in name.casefold())]
+    fixed = {one["id"]: one for one in _PROPERTIES}
+    found = {name: fixed.get(name, {"id": name, "name": name}) for name in (*filter(None, names), *fixed)}
+    return {"result": list(found.values())[cursor:][:_SUGGESTIONS]}
 
 
 async def _reconcile(data: bytes, service: Service) -> dict[str, Any]:

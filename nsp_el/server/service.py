@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 
+from nsp_el.cache import digest
 from nsp_el.duel_types import DUEL_TYPES
 from nsp_el.kb.starter import StarterKnowledgeBase
 from nsp_el.linking.linker import Linker
@@ -22,7 +23,9 @@ _CHILDREN = 200
 class Service:
     def __init__(self, linker: Linker, limits: Limits, access: Access, types: Iterable[str]) -> None:
         self.linker, self.kb, self.limits, self.access = linker, linker.kb, limits, access
-        self.kb_name = "starter KB" if isinstance(self.kb, StarterKnowledgeBase) else self.kb.path.name
+        is_starter = isinstance(self.kb, StarterKnowledgeBase)
+        self.kb_name = "starter KB" if is_starter else self.kb.path.name
+        self.kb_key = "starter" if is_starter else digest(bytes(self.kb.path.resolve()))
         self.types = tuple(types)
         self.batcher = Batcher(limits.queue)
         self._stats: dict[str, Any] = {}

@@ -37,7 +37,7 @@ def test_a_client_can_follow_every_address_in_the_manifest(serve, token):
     assert suggested("entity", prefix="李娜", cursor=1) == ["singer"]
     assert suggested("entity", prefix="华辰") == ["acme"]
     assert suggested("type", prefix="per") == suggested("type", prefix="人物") == ["Person"]
-    assert suggested("property", prefix="城市")[0] == "context"
+    assert suggested("property", prefix="城市") == ["城市", "context", "id"]
     assert (
         "苹果公司" in client.get(manifest["view"]["url"].replace("{{id}}", quote("a/b 7&", safe="/&"))).text
     )
@@ -72,6 +72,25 @@ def test_properties_are_evidence(serve):
     [result] = reconcile(serve(), {"query": "苹果", "properties": properties})
     assert list(matches(result).items()) == [("a/b 7&", True), ("fruit", False)]
     assert "columns agree" in [feature["id"] for feature in result[0]["features"]]
+
+
+def test_a_column_can_be_sent_under_its_own_name(serve, linker):
+    for id, city in (("a", "武汉"), ("b", "长沙")):
+        linker.kb.add(Entity(id, "宏达五金店", facts=(("城市", city),)))
+    client = serve()
+    picked = client.get("/reconcile/suggest/property", params={"prefix": "店铺所在地"}).json()["result"][0]
+    assert picked["id"] == "店铺所在地"
+    [result] = reconcile(client, {"query": "宏达五金店", "properties": [{"pid": picked["id"], "v": "长沙"}]})
+    assert result[0]["id"] == "b"
+
+
+def test_a_plus_in_an_address_is_a_space_unless_an_id_has_it(serve, linker):
+    for id in ("a b", "c d", "c+d"):
+        linker.kb.add(Entity(id, f"名{id}"))
+    client = serve()
+    view = client.get("/reconcile").json()["view"]["url"]
+    for written, id in {"a+b": "a b", "a%20b": "a b", "c+d": "c+d", "c%20d": "c d"}.items():
+        assert f"名{id}" in client.get(view.replace("{{id}}", written)).text
 
 
 def test_the_only_entity_of_the_wanted_type_is_found_among_many_namesakes(serve, linker):
@@ -118,6 +137,6 @@ def test_bad_batches_are_refused(serve):
         assert client.post("/reconcile", data={"queries": queries}).status_code == 422
     assert "queries" in client.post("/reconcile", data={"other": "1"}).json()["detail"]
     assert client.get("/reconcile").json()["batchSize"] == 10
-    assert len(reconcile(client, *[{"query": "北京"}] * 50)) == 50  # from a project with an earlier manifest
+    assert len(reconcile(client, *[{"query": "北京"}] * 50)) == 50
     too_many = json.dumps({n: {"query": "北京"} for n in range(51)})
     assert client.post("/reconcile", data={"queries": too_many}).status_code == 413

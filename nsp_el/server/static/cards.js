@@ -106,8 +106,13 @@ function hue(type) {
   return (codePoints(type).reduce((sum, character) => sum + character.codePointAt(0), 0) * 47) % 360;
 }
 
-// The hues come from the server, which may answer after the saved texts are drawn.
-export function repaintCards() {
-  for (const card of cards.values()) card.drawn = null;
-  drawCards();
+// The text that a key for a whole text means: the one with the focus, else the open one, if it can be seen.
+export function textInView() {
+  const top = byId("toolbar").getBoundingClientRect().bottom;
+  const seen = [...cards.values()].filter((card) => {
+    const box = card.firstChild.getBoundingClientRect();
+    return box.bottom > top && box.top < innerHeight;
+  });
+  const meant = [document.activeElement.closest("article"), cards.get(current()?.text.text)];
+  return textOf((meant.find((card) => seen.includes(card)) ?? (seen.length === 1 ? seen[0] : null))?.words);
 }

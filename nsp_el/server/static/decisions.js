@@ -5,6 +5,8 @@ import { agreement, choiceOf, repeatsOf, unchecked, withVerdicts } from "./revie
 import { getEntity } from "./server.js";
 import { allTexts, change, current, put, textOf } from "./state.js";
 
+const aliasAnswers = new Map(); // words and an id → what the person said of that alias, though no verdict has it now
+
 export const confirmOpen = () => decide(agreement(current().mention));
 export const markNotName = () => decide({ removed: true });
 export const markNil = (type = byId("type").value) => decide({ entity_id: null, name: null, type });
@@ -22,19 +24,24 @@ export function chooseCandidate(entity_id) {
   }, () => {});
 }
 
-// For an entity that the linker did not offer, which it never will unless the KB learns the name.
+// For an entity that was searched for or made. The linker will not be sure of it until the KB learns the name.
 export function chooseEntity(entity, isNew) {
   const { mention } = current();
   const isKnownName = [entity.name, ...(entity.aliases ?? [])].includes(mention.text);
-  const wasOffered = mention.candidates.some((candidate) => candidate.entity_id === entity.id);
   decide({
     entity_id: entity.id,
     name: entity.name,
     type: entity.type || mention.type,
     description: entity.description,
-    alias: isKnownName ? undefined : !wasOffered,
+    alias: isKnownName ? undefined : (aliasAnswer(mention.text, entity.id) ?? true),
     newEntity: isNew ? entity : undefined,
   });
+}
+
+function aliasAnswer(words, id) {
+  const said = allTexts().flatMap((text) => text.mentions)
+    .find(({ text, verdict }) => text === words && verdict?.entity_id === id && verdict.aliasAnswered);
+  return said ? said.verdict.alias : aliasAnswers.get(JSON.stringify([words, id]));
 }
 
 export function createEntity(name, description) {
@@ -45,20 +52,31 @@ export function createEntity(name, description) {
 
 // An alias belongs to the KB, so it is set alike wherever these words were given this entity.
 export function setAlias(alias) {
-  const { mention } = current();
-  const { entity_id, name } = mention.verdict;
-  const alike = (text) =>
-    text.mentions.filter((one) => one.text === mention.text && one.verdict?.entity_id === entity_id);
-  const changed = (text) => [text.text, withVerdicts(text, alike(text), (one) => ({ ...one.verdict, alias }))];
-  const label = `${mention.text} is ${alias ? "a new" : "no"} alias of ${name}`;
-  change(label, allTexts().filter((text) => alike(text).length).map(changed));
+  const { text: words, verdict: { entity_id, name } } = current().mention;
+  aliasAnswers.set(JSON.stringify([words, entity_id]), alias);
+  const label = `${words} is ${alias ? "a new" : "no"} alias of ${name}`;
+  amend(label, (one) => one.text === words && one.verdict?.entity_id === entity_id, { alias, aliasAnswered: true });
+}
+
+// So does the type of an entity that was made on the page.
+export function retypeNewEntity(type) {
+  const { newEntity } = current().mention.verdict;
+  const label = `${newEntity.name} is of the type ${type}`;
+  amend(label, (one) => one.verdict?.entity_id === newEntity.id, { type, newEntity: { ...newEntity, type } });
+}
+
+function amend(label, isMeant, fields) {
+  const amended = (text) => withVerdicts(text, text.mentions.filter(isMeant), (one) => ({ ...one.verdict, ...fields }));
+  change(label, allTexts().filter((text) => text.mentions.some(isMeant)).map((text) => [text.text, amended(text)]));
 }
 
 export function clearDecision() {
   const { text, mention } = current();
   if (!mention.verdict) return;
-  change(`${mention.text} is unchecked`, [[text.text, withVerdicts(text, [mention], () => undefined)]]);
+  change(`${mention.text} is unchecked`, [[text.text, withVerdicts(text, withRepeats(text, mention), () => undefined)]]);
 }
+
+const withRepeats = (text, mention) => [mention, ...(byId("repeats").checked ? repeatsOf(text, mention) : [])];
 
 export function confirmText(text) {
   const rest = unchecked(text);
@@ -77,8 +95,8 @@ export function removeTexts(texts) {
 
 function decide(verdict) {
   const { text, mention } = current();
-  const meant = [mention, ...(byId("repeats").checked ? repeatsOf(text, mention) : [])];
-  if (meant.length === 1 && JSON.stringify(verdict) === JSON.stringify(mention.verdict)) return;
+  const meant = withRepeats(text, mention);
+  if (meant.every((one) => JSON.stringify(verdict) === JSON.stringify(one.verdict))) return;
   const meaning = verdict.removed ? "not a name" : (verdict.name ?? `NIL, ${verdict.type}`);
   const label = `${mention.text}${meant.length > 1 ? ` ×${meant.length}` : ""} → ${meaning}`;
   const changed = withVerdicts(text, meant, () => verdict);

@@ -13,25 +13,29 @@ export function reasons({ entity_id, signals = {}, matched_name, matched_by, pro
   const ranked = Object.entries(signals).filter(([, value]) => Math.abs(value) >= NEGLIGIBLE);
   ranked.sort((a, b) => b[1] - a[1]);
   const total = Object.values(signals).reduce((sum, value) => sum + value, 0);
-  const segments = prompt?.flatMap((segment) => [element("span", {}, segment), element("b", {}, "[SEP]")]);
   const open = byId("explain").checked && entity_id === mention.candidates[0].entity_id;
   return element("details", { className: "why", open },
     element("summary", {}, "Why"),
     matched_name && element("p", { className: "matched" },
       "Matched the name ", element("span", { lang: "zh" }, matched_name), matched_by && ` (${matched_by})`),
     ranked.length > 0 && element("table", { className: "signals" },
+      element("caption", { className: "muted" }, "What counts for it (+) and against it (−)"),
       element("tbody", {}, ...ranked.map(([name, value]) => signalRow(name, value, scale))),
       element("tfoot", {}, element("tr", {},
-        element("th", { colSpan: 2 }, "log-odds against NIL"), element("td", {}, signed(total))))),
+        element("th", { colSpan: 2 }, total < 0 ? "In all, less likely than “not in the KB”" : "In all, likelier than “not in the KB”"),
+        element("td", {}, signed(total))))),
     prompt && mention.reranked !== false &&
-      element("div", { className: "prompt", lang: "zh" }, element("b", {}, "[CLS]"), ...segments));
+      element("div", { className: "prompt" },
+        element("p", { className: "muted" }, "The model judged whether the second of these follows from the first:"),
+        ...prompt.map((segment) => element("p", { lang: "zh" }, segment))));
 }
 
 function signalRow(name, value, scale) {
   const bar = element("span", { className: value < 0 ? "against" : "for" });
   bar.style.width = `${(50 * Math.abs(value)) / scale}%`;
-  return element("tr", { title: Object.hasOwn(info.signals, name) ? info.signals[name] : "" },
-    element("th", {}, name), element("td", { className: "scale" }, bar), element("td", {}, signed(value)));
+  const meaning = (Object.hasOwn(info.signals, name) && info.signals[name]) || name;
+  return element("tr", {},
+    element("th", {}, meaning), element("td", { className: "scale" }, bar), element("td", {}, signed(value)));
 }
 
 export function entityDetails(id) {

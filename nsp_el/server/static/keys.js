@@ -1,9 +1,11 @@
 // The keyboard. A key that means nothing here is left to the browser. page.html lists them for the person.
 
+import { textInView } from "./cards.js";
 import { clearDecision, confirmText } from "./decisions.js";
 import { byId } from "./dom.js";
 import { markWords, moveEnds } from "./marking.js";
 import { closePanel, focusMention, step, toNextUnchecked } from "./moving.js";
+import { say } from "./notices.js";
 import { focusPanel, startNewEntity } from "./panel.js";
 import { focusFound } from "./search.js";
 import { current, open, redo, undo } from "./state.js";
@@ -44,12 +46,21 @@ const WHILE_OPEN = {
   "]": () => moveEnds(1, 0),
   ",": () => moveEnds(0, -1),
   ".": () => moveEnds(0, 1),
-  f: () => {
-    confirmText(current().text);
-    toNextUnchecked();
-  },
+  f: confirmRest,
 };
 const MAY_REPEAT = ["j", "k", "arrowleft", "arrowright", "arrowup", "arrowdown"];
+
+function confirmRest() {
+  const text = textInView();
+  if (!text) return say("Click a mention in the text that you mean, and press F again.");
+  confirmText(text);
+  toNextUnchecked();
+}
+
+function leaveTextBox() {
+  byId("text").blur();
+  focusMention();
+}
 
 function actionFor(key, { target, ctrlKey, metaKey, altKey, shiftKey }) {
   const isTyping = target.matches("textarea, select, input:not([type=checkbox])");
@@ -59,7 +70,8 @@ function actionFor(key, { target, ctrlKey, metaKey, altKey, shiftKey }) {
   if (key === "escape") {
     if (isInPanel) return focusMention;
     if (!byId("waiting").hidden) return click("cancel");
-    return byId("error").hidden ? !isTyping && current() && closePanel : click("dismiss");
+    if (!byId("error").hidden) return click("dismiss");
+    return target.id === "text" ? leaveTextBox : !isTyping && current() && closePanel;
   }
   if (target.id === "search" && ["enter", "arrowdown"].includes(key)) return focusFound;
   if (isTyping || (shiftKey && key.startsWith("arrow"))) return null;

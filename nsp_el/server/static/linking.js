@@ -5,7 +5,7 @@ import { visit } from "./moving.js";
 import { complain, dismissErrors, reported, say, waitFor } from "./notices.js";
 import { relinked, unchecked } from "./review.js";
 import { link } from "./server.js";
-import { put, textOf } from "./state.js";
+import { open, put, textOf } from "./state.js";
 
 async function linkAll(signal, describe) {
   const isByLine = byId("by-line").checked;
@@ -15,6 +15,7 @@ async function linkAll(signal, describe) {
     byId("text").focus();
     throw new Error("There is no text to link. Paste or type some first.");
   }
+  open(null); // or keys would go on deciding in a text that the new ones have pushed away
   const batch = Date.now();
   let [tried, linked, isOpened] = [0, 0, false];
   for (const [index, line] of lines.entries()) {

@@ -66,7 +66,7 @@ export function moveEnds(startBy, endBy) {
     if (!current()) return;
     const { text, mention } = current();
     const [start, end] = [mention.start + startBy, mention.end + endBy];
-    if (0 <= start && start < end && end <= codePoints(text.text).length) return addMention(text, { start, end });
+    if (0 <= start && start < end && end <= codePoints(text.text).length) return addMention(text, { start, end }, mention);
   }));
 }
 
@@ -81,7 +81,8 @@ function spansOf(text, typed) {
   return spans;
 }
 
-async function addMention({ text: words }, span) {
+// `moved` is the mention whose ends are being moved, if any. Its neighbours are then not meant to go.
+async function addMention({ text: words }, span, moved) {
   const same = shown(textOf(words)).find((mention) => sameSpan(mention, span));
   if (same) return visit({ text: textOf(words), mention: same });
   const from = current()?.mention;
@@ -91,10 +92,17 @@ async function addMention({ text: words }, span) {
   });
   const text = textOf(words); // as it is now, with whatever was decided during the wait
   if (!text) return;
-  const checked = displacedBy(text, mention).filter((one) => one.verdict).map((one) => one.text);
-  const question = `${mention.text} would take the place of ${checked.join(", ")}, which you have checked. Go on?`;
-  if (checked.length && !confirm(question)) return focusMention();
-  change(`Marked ${mention.text}`, [[words, withMention(text, mention)]]);
+  const displaced = displacedBy(text, mention);
+  const others = displaced.filter((one) => !moved || !sameSpan(one, moved));
+  const listed = (mentions) => mentions.map((one) => one.text).join(", ");
+  const atStake = [
+    [displaced.filter((one) => one.verdict), ", which you have checked"],
+    [others.filter((one) => !one.verdict && one.added), ", which you added"],
+    [others.filter((one) => !one.verdict && !one.added && moved), ""],
+  ].filter(([some]) => some.length).map(([some, why]) => listed(some) + why);
+  const question = `${mention.text} would take the place of ${atStake.join(", and ")}. Go on?`;
+  if (atStake.length && !confirm(question)) return focusMention();
+  change(`Marked ${mention.text}${others.length ? `, in place of ${listed(others)}` : ""}`, [[words, withMention(text, mention)]]);
   // Someone who has gone on to another mention is not pulled back under their next key press.
   const now = current()?.mention;
   if (!now || sameSpan(now, from ?? mention)) visit({ text, mention });

@@ -1,20 +1,21 @@
 // Starts the page.
 
-import { drawCards, repaintCards } from "./cards.js";
+import { drawCards } from "./cards.js";
 import { byId, counted } from "./dom.js";
 import "./keys.js";
 import "./linking.js";
 import { complain, dismissErrors, reported } from "./notices.js";
 import { drawPanel } from "./panel.js";
 import { connect, info } from "./server.js";
-import { onChange, restore } from "./state.js";
+import { announce, onChange, restore } from "./state.js";
 import { isSaved, keepField } from "./storage.js";
 import { drawToolbar } from "./toolbar.js";
 
 async function greet(token) {
   await connect(token);
   byId("about").textContent = `${info.kb} · ${counted(info.entities, "entity", "entities")} · ${info.preset} preset`;
-  repaintCards();
+  await restore();
+  byId("link").ariaDisabled = false;
 }
 
 byId("token-form").onsubmit = reported(() => {
@@ -28,6 +29,5 @@ window.onbeforeunload = (event) => {
 
 ["text", "by-line", "least-sure", "repeats", "explain"].map(byId).forEach(keepField);
 [drawCards, drawPanel, drawToolbar].forEach(onChange);
-await restore();
-byId("link").ariaDisabled = false;
+announce();
 greet().catch((error) => error.needsToken || complain(error.message));

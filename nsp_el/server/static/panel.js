@@ -2,7 +2,7 @@
 
 import { candidateRow, entityRow, paintRow, verdictRow } from "./choices.js";
 import { newEntities } from "./corrections.js";
-import { clearDecision, confirmOpen, createEntity, markNil, markNotName } from "./decisions.js";
+import { clearDecision, confirmOpen, createEntity, markNil, markNotName, retypeNewEntity } from "./decisions.js";
 import { byId, counted, percent, setText } from "./dom.js";
 import { closePanel, step, toNextUnchecked } from "./moving.js";
 import { answerOf, repeatsOf } from "./review.js";
@@ -10,6 +10,7 @@ import { resetSearch } from "./search.js";
 import { info } from "./server.js";
 import { allTexts, current } from "./state.js";
 
+const BOUNCE_MS = 60;
 const panel = byId("panel");
 let drawn = null; // Every version of a mention shares the linker's list of candidates, so that names it.
 
@@ -30,7 +31,8 @@ export function drawPanel() {
   byId("clear").hidden = !mention.verdict;
   byId("nil").ariaPressed = mention.verdict?.entity_id === null;
   byId("not-name").ariaPressed = Boolean(answer.removed);
-  if (mention.verdict?.entity_id === null && !byId("new-entity").open) showType(answer.type);
+  const isOwnType = mention.verdict?.entity_id === null || answer.newEntity;
+  if (isOwnType && !byId("new-entity").open) showType(answer.type);
   const repeats = repeatsOf(text, mention).length;
   setText(byId("repeats-label"), `Decide repeats too (${repeats})`);
 }
@@ -40,7 +42,7 @@ function fill(mention) {
   const isOwn = (made) => made.name === mention.text && !candidates.some((one) => one.entity_id === made.id);
   byId("mention").textContent = mention.text;
   byId("candidates-title").textContent = candidates.length ? counted(candidates.length, "candidate") : "No candidates";
-  byId("reranked").textContent = reranked ? "NSP was asked" : "NSP was not asked";
+  byId("reranked").textContent = reranked ? "A close call, read twice" : "Settled at first reading";
   byId("reranked").hidden = !candidates.length || reranked === undefined;
   byId("candidates").replaceChildren(...candidates.map((candidate) => candidateRow(candidate, mention)));
   byId("others").replaceChildren(...newEntities(allTexts()).filter(isOwn).map((made) => entityRow(made, true)));
@@ -78,8 +80,13 @@ export function startNewEntity() {
 }
 
 // The second half of a double click is no decision: by then something else may lie under the pointer.
+// The buttons at the panel's head stay where they are, so there only a bounce of the switch is dropped.
+let lastClick = 0;
 panel.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("button:not(#previous, #next), label")) {
+  const isFixed = event.target.closest("#right, #previous, #next");
+  const isDropped = isFixed ? event.timeStamp - lastClick < BOUNCE_MS : event.target.closest("button, label");
+  lastClick = event.timeStamp;
+  if (event.detail > 1 && isDropped) {
     event.stopPropagation();
     event.preventDefault();
   }
@@ -93,7 +100,10 @@ byId("right").onclick = decideAndGoOn(confirmOpen);
 byId("nil").onclick = (event) => (event.detail ? markNil : decideAndGoOn(markNil))();
 byId("not-name").onclick = (event) => (event.detail ? markNotName : decideAndGoOn(markNotName))();
 byId("type").onchange = () => {
-  if (answerOf(current().mention).entity_id === null && !byId("new-entity").open) markNil();
+  if (byId("new-entity").open) return; // the type is for the entity that is being made
+  const { entity_id, newEntity } = answerOf(current().mention);
+  if (newEntity) retypeNewEntity(byId("type").value);
+  else if (entity_id === null) markNil();
 };
 byId("new-form").onsubmit = (event) => {
   event.preventDefault();

@@ -35,8 +35,11 @@ export function choiceOf(mention, entity_id) {
   return { entity_id, name, type: mention.type, alias: isKnownName ? undefined : false };
 }
 
-export const repeatsOf = (text, mention) =>
-  unchecked(text).filter((other) => other.text === mention.text && !sameSpan(other, mention));
+// The same words elsewhere in the text, where they are unchecked or have this mention's answer so far.
+export function repeatsOf(text, mention) {
+  const follows = ({ verdict }) => !verdict || (mention.verdict && verdict.entity_id === mention.verdict.entity_id);
+  return text.mentions.filter((other) => other.text === mention.text && !sameSpan(other, mention) && follows(other));
+}
 
 export function withVerdicts(text, spans, verdictFor) {
   const isMeant = (mention) => spans.some((span) => sameSpan(span, mention));

@@ -16,9 +16,16 @@ export async function connect(given) {
   byId("token-form").hidden = true;
 }
 
-export const link = (record, signal) => call("link?prompts=true&explain=true", record, signal);
-export const getEntity = (id) => call(`kb/entity?${new URLSearchParams({ id })}`);
-export const searchEntities = async (q) => (await call(`kb/search?${new URLSearchParams({ q })}`)).entities;
+export const link = (record, signal) => askOwnKb("link?prompts=true&explain=true", record, signal);
+export const getEntity = (id) => askOwnKb(`kb/entity?${new URLSearchParams({ id })}`);
+export const searchEntities = async (q) => (await askOwnKb(`kb/search?${new URLSearchParams({ q })}`)).entities;
+
+// The server may have been started again with another KB, whose ids must not get into this page's work.
+async function askOwnKb(path, body, signal) {
+  const [answer, now] = await Promise.all([call(path, body, signal), call("info", undefined, signal)]);
+  if (now.kb_key === info.kb_key) return answer;
+  throw new Error(`The server now has another KB, ${now.kb}. Reload to use it. Your work on ${info.kb} is kept apart.`);
+}
 
 // An error's `isAboutInput` says that other input might have been served.
 async function call(path, body, signal) {

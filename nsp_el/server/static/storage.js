@@ -1,8 +1,10 @@
 // What outlasts a reload: the texts in IndexedDB, one record each, and the forms in the tab's own storage.
 //
+// Each KB has its own texts, since one address may serve several in turn.
 // A write that fails leaves all else as it was saved, and is tried again with the next.
 
 import { byId } from "./dom.js";
+import { getEntity, info } from "./server.js";
 
 const otherTabs = new BroadcastChannel("nsp-el");
 const unsaved = new Map(); // a text's words → the text, or undefined once it is removed
@@ -34,21 +36,37 @@ async function attempt(what, action) {
   }
 }
 
+const keyOf = (words) => `${info.kb_key}\n${words}`;
+
 export async function loadTexts() {
-  const texts = (await attempt("texts", () => transact("readonly", (store) => store.getAll()))) ?? [];
-  // The first version of the page kept its texts in the tab.
-  const earlier = (recall("texts") ?? []).map((text, index) => ({ ...text, order: [0, index] }));
-  await Promise.all(earlier.map((text) => saveText(text.text, text)));
-  if (earlier.length && isSaved()) sessionStorage.removeItem("texts");
-  return [...texts, ...earlier];
+  const records = (await attempt("texts", () => transact("readonly", (store) => store.getAll()))) ?? [];
+  const own = records.filter((record) => record.kb === info.kb_key).map((record) => record.saved);
+  const unclaimed = records.filter((record) => !record.kb && !own.some((text) => text.text === record.text));
+  return [...own, ...(await claim(unclaimed))];
+}
+
+// Texts that were saved with no word of their KB go to the first that has their entities.
+async function claim(texts) {
+  const claimed = [];
+  for (const text of texts) {
+    const candidate = text.mentions.flatMap((mention) => mention.candidates)[0];
+    const entity = candidate && (await getEntity(candidate.entity_id).catch(() => null));
+    if (entity?.name !== candidate?.name) continue;
+    claimed.push(text);
+    await saveText(text.text, text);
+    if (isSaved()) await attempt("texts", () => transact("readwrite", (store) => store.delete(text.text)));
+  }
+  return claimed;
 }
 
 export function saveText(words, text) {
   unsaved.set(words, text);
-  otherTabs.postMessage([words, text]);
+  otherTabs.postMessage([info.kb_key, words, text]);
   const batch = [...unsaved];
+  const write = (store, [key, saved]) =>
+    saved ? store.put({ text: keyOf(key), kb: info.kb_key, saved }) : store.delete(keyOf(key));
   return attempt("texts", async () => {
-    await transact("readwrite", (store) => batch.forEach(([key, one]) => (one ? store.put(one) : store.delete(key))));
+    await transact("readwrite", (store) => batch.forEach((pair) => write(store, pair)));
     for (const [key, one] of batch) if (unsaved.get(key) === one) unsaved.delete(key);
   });
 }
@@ -57,7 +75,7 @@ export const isSaved = () => unsaved.size === 0;
 
 // Tabs share the database, so each hears of the others' changes rather than writing over them.
 export function onChangeElsewhere(listener) {
-  otherTabs.onmessage = ({ data }) => listener(...data);
+  otherTabs.onmessage = ({ data: [kb, ...change] }) => kb === info.kb_key && listener(...change);
 }
 
 export function keepField(field) {

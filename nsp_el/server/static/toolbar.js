@@ -4,7 +4,7 @@ import { corrections } from "./corrections.js";
 import { removeTexts } from "./decisions.js";
 import { byId, counted, element, setText } from "./dom.js";
 import { focusMention, toFirstUnchecked } from "./moving.js";
-import { say } from "./notices.js";
+import { complain, say } from "./notices.js";
 import { hasLabels, unchecked } from "./review.js";
 import { allTexts, history, redo, undo } from "./state.js";
 
@@ -28,7 +28,11 @@ byId("download").onclick = () => {
   element("a", { href: URL.createObjectURL(file), download: "corrections.jsonl" }).click();
   const additions = records.flatMap((record) => record.additions).length;
   const importing = additions ? `“nsp-el kb import” for its ${counted(additions, "addition")}, then to ` : "";
-  say(`Downloaded ${counted(records.length, "text")}. Give the file to ${importing}“nsp-el fit”.`);
+  const left = allTexts().flatMap(unchecked);
+  const without = left.length ? `, without ${counted(left.length, "unchecked mention")}` : "";
+  say(`Downloaded ${counted(records.length, "text")}${without}. Give the file to ${importing}“nsp-el fit”.`);
+  const added = left.filter((mention) => mention.added).map((mention) => mention.text);
+  if (added.length) complain(`Left out of the download, as you added them but have not checked them: ${added.join("、")}.`);
 };
 
 for (const [id, action] of Object.entries({ undo, redo })) {

@@ -17,15 +17,21 @@ def test_candidates_and_their_reasons_are_shown_as_text(visit, kb):
     assert person.find("article .nsp-el").text_content() == TEXT
     expect(person.find(".description")).to_have_text([entity.description for entity in kb.lookup("李娜")])
     expect(person.find(".score")).to_have_text(["60%", "15%"])
-    expect(person.find("#reranked")).to_have_text("NSP was asked")
+    expect(person.find("#reranked")).to_have_text("A close call, read twice")
     person.press("w")
     why = person.find(".why[open]")
-    expect(why.locator("tr")).to_have_text(["margin+1.50", "types−0.25", "log-odds against NIL+1.25"])
+    expect(why.locator("tr")).to_have_text(
+        [
+            "How naturally the description follows the sentence+1.50",
+            "Whether the mention seems to be this kind of thing−0.25",
+            "In all, likelier than “not in the KB”+1.25",
+        ]
+    )
     expect(why.locator(".matched")).to_have_text("Matched the name 李娜 (exact)")
-    expect(why.locator(".prompt")).to_have_text("[CLS]李娜[SEP]李娜[SEP]")
+    expect(why.locator(".prompt [lang]")).to_have_text(["李娜", "李娜"])
     assert person.find("main script, main img, article b").count() == 0
     person.mark("北京").click()
-    expect(person.find("#reranked")).to_have_text("NSP was not asked")
+    expect(person.find("#reranked")).to_have_text("Settled at first reading")
     person.find("#candidates summary", has_text="In the KB").click()
     expect(person.find("#candidates .facts")).to_contain_text("Its parts海淀区")
     expect(person.find("#download")).to_be_disabled()
@@ -178,3 +184,88 @@ def test_every_decision_can_be_undone_and_redone(visit):
     for state in states[1:]:
         person.click("Redo")
         assert same(seen()) == same(state)
+
+
+def test_repeats_follow_a_second_choice(visit):
+    person = visit()
+    person.link("李娜说李娜，还是李娜")
+    person.find("mark").last.click()
+    person.press("n")
+    person.mark("李娜").click()
+    person.press("a")
+    person.click("歌手")
+    person.click("网球")
+    assert person.labels() == [[("李娜", "tennis"), ("李娜", "tennis"), ("李娜", None)]]
+
+
+def test_f_confirms_the_text_in_view(visit):
+    person = visit()
+    person.link("李娜说" + "很长。" * 900 + "\n" + "很长。" * 900 + "在北京", by_line=True)
+    person.mark("李娜").click()
+    person.mark("北京").scroll_into_view_if_needed()
+    person.press("f")
+    assert person.labels() == [[("北京", "beijing")]]
+
+
+def test_moving_an_end_over_a_neighbour_asks_first(visit):
+    person = visit()
+    person.link("摩根大通说")
+    with person.page.expect_event("dialog") as asked:
+        person.page.once("dialog", lambda dialog: dialog.dismiss())
+        person.press(".")
+    assert "take the place of 大通." in asked.value.message
+    expect(person.find("mark")).to_have_text(["摩根", "大通"])
+
+
+def test_an_alias_is_offered_for_a_weak_candidate_and_stays_unticked(visit, linker, monkeypatch):
+    lookup = linker.kb.lookup
+    weak = [linker.kb.get("acme")]
+    monkeypatch.setattr(
+        linker.kb, "lookup", lambda name, *more: weak if name == "摩根" else lookup(name, *more)
+    )
+    person = visit()
+    person.link("摩根说摩根")
+    box = person.find("#found").get_by_role("checkbox", name="as its alias")
+    person.page.fill("#search", "华辰")
+    person.find("#found button").click()
+    expect(box).to_be_checked()
+    box.uncheck()
+    person.find("mark").last.click()
+    person.page.fill("#search", "华辰")
+    person.find("#found button").click()
+    expect(box).not_to_be_checked()
+    assert person.records()[0]["additions"] == []
+
+
+def test_a_new_entity_takes_a_type_that_is_chosen_afterwards(visit):
+    person = visit()
+    person.link("摩根说")
+    person.press("e", "Enter")
+    person.page.select_option("#type", "Person")
+    assert [one["type"] for one in person.records()[0]["additions"]] == ["Person"]
+
+
+def test_the_download_names_an_added_mention_that_is_unchecked(visit):
+    person = visit()
+    person.link("李娜在看长城")
+    person.press("y")
+    person.drag_over("长城")
+    person.click("Mark selection")
+    expect(person.find("mark")).to_have_count(2)
+    person.download()
+    expect(person.find("#notice")).to_contain_text("without 1 unchecked mention")
+    expect(person.find("#errors")).to_contain_text("长城")
+
+
+def test_quick_presses_of_right_all_count_and_escape_leaves_the_text_box(visit):
+    person = visit()
+    person.link("李娜在北京吃苹果")
+    person.find("#right").hover()
+    for count in (1, 2, 3):
+        person.page.mouse.down(click_count=count)
+        person.page.mouse.up(click_count=count)
+        person.page.wait_for_timeout(150)
+    expect(person.find("#tally")).to_have_text("3 of 3")
+    person.find("#text").focus()
+    person.press("Escape", "u")
+    expect(person.find("#tally")).to_have_text("2 of 3")

@@ -1,5 +1,3 @@
-import json
-
 from playwright.sync_api import expect
 
 
@@ -94,19 +92,43 @@ def test_two_tabs_keep_each_others_decisions(visit):
     assert person.labels() == [[("李娜", "singer"), ("北京", "beijing")]]
 
 
-def test_the_first_versions_saved_work_is_taken_over(visit):
-    answer = {"entity_id": "beijing", "name": "北京", "type": "Location"}
-    mention = {
-        "start": 0,
-        "end": 2,
-        "text": "北京",
-        **answer,
-        "confidence": 1,
-        "candidates": [],
-        "verdict": answer,
-    }
+def test_each_kb_at_one_address_has_its_own_work(visit):
     person = visit()
-    saved = json.dumps([{"text": "北京", "mentions": [mention]}])
-    person.page.evaluate("saved => sessionStorage.setItem('texts', saved)", saved)
-    person.page.reload()
+    person.link("李娜在北京")
+    person.press("2")
+
+    def another_kb(route):
+        route.fulfill(json={**route.fetch().json(), "kb": "other.db", "kb_key": "other"})
+
+    person.page.route("**/info", another_kb)
+    try:
+        person.link("吃苹果")
+        expect(person.find("#errors")).to_contain_text("another KB, other.db")
+        reload(person)
+        person.link("吃苹果")
+        person.press("y")
+        assert person.labels() == [[("苹果", "fruit")]]
+    finally:
+        person.page.unroute("**/info")
+    reload(person)
+    assert person.labels() == [[("李娜", "singer")]]
+
+
+def test_work_that_was_saved_without_its_kb_goes_to_the_one_with_its_entities(visit):
+    def saved(name):
+        answer = {"entity_id": "beijing", "name": name, "type": "Location"}
+        candidates = [{"entity_id": "beijing", "name": name, "score": 1}]
+        mention = {"start": 0, "end": 2, "text": name, **answer, "candidates": candidates, "verdict": answer}
+        return {"text": name, "mentions": [{**mention, "confidence": 1}], "order": [0, 0]}
+
+    person = visit()
+    person.page.evaluate(
+        """texts => new Promise(done => indexedDB.open("nsp-el").onsuccess = ({target}) => {
+            const transaction = target.result.transaction("texts", "readwrite");
+            texts.forEach(text => transaction.objectStore("texts").put(text));
+            transaction.oncomplete = () => done();
+        })""",
+        [saved("北京"), saved("北平")],
+    )
+    reload(person)
     assert person.labels() == [[("北京", "beijing")]]

@@ -58,3 +58,9 @@ def test_entity_pages_open_for_ids_as_openrefine_writes_them(visit, kb):
     person.page.goto(f"{site}/entity?id=C++")
     person.page.get_by_role("link", name="名C#").click()
     expect(person.find("h1")).to_have_text("名C#")
+
+
+def test_on_a_phone_a_texts_tally_stays_on_one_line(visit):
+    person = visit(phone=True)
+    person.link(ARTICLE)
+    assert person.find(".tally").bounding_box()["height"] < 25
