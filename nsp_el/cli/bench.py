@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from nsp_el.cli.display import print_json, print_table
-from nsp_el.cli.options import Decorator, combine, json_option, model_options
+from nsp_el.cli.options import Decorator, combine, json_option, model_options, overwrite_option
 from nsp_el.evaluation.suites.english import ENGLISH
 from nsp_el.evaluation.suites.entry import Entry
 from nsp_el.evaluation.suites.fewclue import FEWCLUE
@@ -32,6 +32,7 @@ def _suite_options(suite: Sequence[Entry]) -> Decorator:
             type=click.Path(file_okay=False, path_type=Path),
             help="Write each task's answers to this folder, in FewCLUE's submission format.",
         ),
+        overwrite_option,
         model_options,
         json_option,
     )
@@ -66,18 +67,26 @@ def _run(
     limit: int | None,
     seed: int,
     predictions: Path | None,
+    overwrite: bool,
     model: str | None,
     device: str,
     preset: str,
     as_json: bool,
 ) -> None:
-    from nsp_el.evaluation.suites.runner import TaskData, run_task, summarise
+    from nsp_el.evaluation.suites.runner import TaskData, run_task, submission_output, summarise
     from nsp_el.scoring.scorer import Scorer
 
     entries = [entry for entry in suite if not tasks or "all" in tasks or entry.name in tasks]
     loaded = [TaskData.load(entry, data, split, limit=limit, seed=seed) for entry in entries]
+    outputs = [
+        submission_output(entry, predictions, overwrite=overwrite) if predictions else None
+        for entry in entries
+    ]
     scorer = Scorer.for_preset(preset, model, device=device)
-    results = [run_task(task, scorer, preset, predictions=predictions) for task in loaded]
+    results = [
+        run_task(task, scorer, preset, predictions=output)
+        for task, output in zip(loaded, outputs, strict=True)
+    ]
     summary = summarise(results)
     if as_json:
         print_json(results[0] if len(results) == 1 else summary)

@@ -47,7 +47,7 @@ def predict(
     _check_kb(kb)
     if suffix_of(output) in TABLE_SUFFIXES:
         raise click.UsageError("A submission is JSON Lines. For a table, use `nsp-el link`.")
-    batch = take_run(options, output, (source, kb))
+    batch = take_run(options, output, kb)
 
     def process(documents: Iterator[Document]) -> Iterable[dict[str, Any]]:
         return map(to_submission, open_linker(kb, **options).link_many(documents))
@@ -69,7 +69,7 @@ def predict(
 @encoding_option
 @json_option
 def score(gold: str, predicted: str, encoding: str, as_json: bool) -> None:
-    """Score PREDICTED against GOLD by the official rule."""
+    """Score PREDICTED against GOLD as Baidu's evaluation script does."""
     from nsp_el.evaluation.duel import score_files
 
     result = asdict(score_files(gold, predicted, encoding=encoding))

@@ -6,7 +6,15 @@ from typing import Any
 import click
 
 from nsp_el.cli.display import print_json, print_table
-from nsp_el.cli.options import encoding_option, json_option, linker_options, open_kb, open_linker
+from nsp_el.cli.options import (
+    command_inputs,
+    encoding_option,
+    json_option,
+    linker_options,
+    open_kb,
+    open_linker,
+    overwrite_option,
+)
 
 
 @click.command("eval")
@@ -16,6 +24,7 @@ from nsp_el.cli.options import encoding_option, json_option, linker_options, ope
     "--examples", type=click.IntRange(0), default=5, show_default=True, help="Shown for each error."
 )
 @click.option("--html", type=click.Path(path_type=Path), help="Also write a report to this file.")
+@overwrite_option
 @encoding_option
 @json_option
 def evaluate(
@@ -23,6 +32,7 @@ def evaluate(
     kb: Path | None,
     examples: int,
     html: Path | None,
+    overwrite: bool,
     encoding: str,
     as_json: bool,
     **options: Any,
@@ -34,11 +44,10 @@ def evaluate(
     from nsp_el.evaluation import evaluate as library
     from nsp_el.evaluation.names import evaluate_names
     from nsp_el.evaluation.report import example_table, html_page, html_report, summary_tables
-    from nsp_el.files.writing import check_target, replacing
+    from nsp_el.files.outputs import PAGE_OUTPUTS, OutputFile
     from nsp_el.linking.labels import take_labels
 
-    if html:
-        check_target(html, labelled, kb)
+    output = html and OutputFile(html, overwrite, command_inputs(), PAGE_OUTPUTS)
     texts, names = take_labels(labelled, open_kb(kb), encoding=encoding)
     linker = open_linker(kb, **options)
     if names:
@@ -49,8 +58,8 @@ def evaluate(
         evaluation = library.evaluate(linker, texts)
         record, page = evaluation.to_dict(examples=examples), html_report(evaluation, examples=examples)
         tables = [*summary_tables(evaluation), example_table(evaluation, examples=examples)]
-    if html:
-        with replacing(html) as file:
+    if output:
+        with output.open() as file:
             file.write(page.encode())
     if as_json:
         print_json(record)

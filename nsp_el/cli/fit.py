@@ -18,6 +18,7 @@ from nsp_el.defaults import FITTED_PARTS
     "--only", type=click.Choice(FITTED_PARTS), multiple=True, help="Fit just this part. Repeatable."
 )
 @click.option("--seed", default=0, show_default=True, help="For sampling a large file.")
+@click.option("--overwrite", is_flag=True, help="Start again, in place of adding to the profile in --output.")
 @linker_options
 @encoding_option
 def fit(
@@ -25,6 +26,7 @@ def fit(
     output: Path,
     only: tuple[str, ...],
     seed: int,
+    overwrite: bool,
     kb: Path | None,
     encoding: str,
     **options: Any,
@@ -32,11 +34,13 @@ def fit(
     """Learn a profile from LABELLED, for use with --profile.
 
     LABELLED is texts with their mentions, or a table with the columns name and entity_id. The labels add to
-    --profile, if one is given. Parts that are not fitted are kept from it, or else from the one in --output.
+    the profile in --output, or else to --profile. A row that still says review is not learnt from.
     """
     from nsp_el.fitting import fit as library
     from nsp_el.linking.labels import take_labels
 
     texts, names = take_labels(labelled, open_kb(kb), encoding=encoding)
-    report = library.fit(open_linker(kb, **options), texts or names, output, only=only, seed=seed)
+    report = library.fit(
+        open_linker(kb, **options), texts or names, output, only=only, seed=seed, overwrite=overwrite
+    )
     click.echo("\n".join([*report.notes, f"Use it with --profile {report.folder}"]), err=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from nsp_el.cli.display import brief, print_json, print_table
-from nsp_el.cli.options import encoding_option, json_option
+from nsp_el.cli.options import encoding_option, json_option, open_kb, overwrite_option
 from nsp_el.errors import InputError
 from nsp_el.records.entity import Entity
 
@@ -137,21 +137,16 @@ def stats(path: Path | None, dangling: bool, as_json: bool) -> None:
 @any_kb
 @click.option("--output", "-o", help="The same as OUTPUT.  [default: stdout]")
 @click.option("--format", help="jsonl, csv, tsv or xlsx.  [default: told from OUTPUT, or else jsonl]")
-def export(target: str | None, path: Path | None, output: str | None, format: str | None) -> None:
+@overwrite_option
+def export(target: str | None, path: Path | None, output: str | None, **options: Any) -> None:
     """Write every entity to a file that `kb import` reads back."""
     from nsp_el.kb.exporting import export_file
 
     if target and output:
         raise click.UsageError("Give OUTPUT or --output, not both.")
     with open_kb(path) as store:
-        count = export_file(store, target or output or "-", format=format)
+        count = export_file(store, target or output or "-", **options)
     click.echo(f"Exported {count_entities(count)}.", err=True)
-
-
-def open_kb(path: Path | None) -> "KnowledgeBase":
-    from nsp_el.kb.store import KnowledgeBase
-
-    return KnowledgeBase(path) if path else KnowledgeBase.starter()
 
 
 def require_entity(store: "KnowledgeBase", entity_id: str) -> Entity:

@@ -9,14 +9,13 @@ import click
 from nsp_el.cli.kb import (
     count_entities,
     kb,
-    open_kb,
     own_kb,
     print_result,
     related_ids,
     require_entity,
     split_pairs,
 )
-from nsp_el.cli.options import combine, json_option
+from nsp_el.cli.options import combine, json_option, open_kb
 from nsp_el.errors import InputError
 from nsp_el.records.entity import Entity
 
@@ -89,6 +88,7 @@ def add(path: Path, replace: bool, as_json: bool, **fields: Any) -> None:
 def change(entity_id: str, path: Path, as_json: bool, **fields: Any) -> None:
     """Change some of an entity's fields. --alias, --fact, --relation and --example add to what it has."""
     from nsp_el.kb.formats.native import to_record
+    from nsp_el.kb.store import import_into
 
     if not _given(fields):
         raise click.UsageError("Say what to change, such as --description TEXT.")
@@ -98,7 +98,8 @@ def change(entity_id: str, path: Path, as_json: bool, **fields: Any) -> None:
             kept = _without(old, field, fields.pop(option))
             fields[field] = (*kept, *(item for item in dict.fromkeys(fields[field]) if item not in kept))
         entity = changed(old, **{key: value for key, value in fields.items() if value is not None})
-        store.add(entity, replace=True)
+        added = [alias for alias in entity.aliases if alias not in old.aliases]
+        import_into(path, (), amend=lambda read: [(f"Entity {entity.name!r}", entity, added)])
         _warn_of_missing(store, entity)
     print_result(to_record(entity), f"Changed {entity.name} ({entity.id}).", as_json)
 

@@ -17,6 +17,8 @@ from nsp_el.growing.services import MAX_NAMESAKES, RATE, WIKIDATA_URL, WIKIPEDIA
 if TYPE_CHECKING:
     from nsp_el.growing.fetching import FetchResult
 
+_REQUESTS_A_NAME = 2
+
 
 @kb.command()
 @click.argument("given", metavar="[NAME]...", nargs=-1)
@@ -39,7 +41,11 @@ if TYPE_CHECKING:
 @click.option("--wikidata-url", metavar="URL", default=WIKIDATA_URL, show_default=True)
 @click.option("--wikipedia-url", metavar="URL", default=WIKIPEDIA_URL, show_default=True)
 @click.option("--max-namesakes", type=click.IntRange(1), default=MAX_NAMESAKES, show_default=True)
-@click.option("--rate", type=float, default=RATE, show_default=True, help="The most requests a minute.")
+@click.option(
+    "--rate",
+    type=click.FloatRange(0, min_open=True),
+    help=f"The most requests a minute.  [default: {RATE:g}, if Wikimedia recognises --contact]",
+)
 @click.option("--refresh", is_flag=True, help="Ask again for names that are done. Your edits stay.")
 @click.option("--dry-run", is_flag=True, help="Print the names that would be sent, and send nothing.")
 @click.option("--yes", "-y", is_flag=True, help="Send the names without asking first.")
@@ -61,15 +67,14 @@ def fetch(
     when you run the same command again. A missing KB is created.
     """
     from nsp_el.growing.fetching import fetch_entities, names_to_send
-    from nsp_el.growing.mediawiki import user_agent
+    from nsp_el.growing.mediawiki import allowed_rate
     from nsp_el.growing.name_lists import read_name_list
 
     if sum(map(bool, (given, texts, names))) != 1:
         raise click.UsageError("Give names, or --names FILE, or --texts FILE.")
     reading = {key: options.pop(key) for key in ("column", "sheet", "encoding")}
     linking = {key: options.pop(key) for key in ("model", "device", "preset")}
-    if not dry_run:
-        user_agent(options["contact"])  # fails now, and not after the texts have been read
+    allowed = RATE if dry_run else allowed_rate(options["contact"])  # fails before the texts are read
     if texts:
         wanted = _names_in(texts, reading, path, linking, min_count)
     else:
@@ -80,7 +85,14 @@ def fetch(
         return
 
     def ask_first(waiting: Sequence[str]) -> None:
-        minutes = len(waiting) * 1.3 / options["rate"]
+        minutes = len(waiting) * _REQUESTS_A_NAME / (options["rate"] or allowed)
+        if allowed < RATE:
+            click.echo(
+                "Wikimedia does not recognise this contact, as with any address at 163.com or 126.com, "
+                "and allows it 10 requests a minute. For 200, add another address, your page's URL or "
+                "[[User:YourName]].",
+                err=True,
+            )
         click.echo(
             f"These names will leave this machine: {_some(waiting)}.\n"
             f"They go to {options['wikidata_url']} and {options['wikipedia_url']}, with your contact. "
@@ -131,7 +143,7 @@ def _account(result: "FetchResult", path: Path) -> Iterator[str]:
     if result.kept:
         yield f"Left as they are, since you imported, edited or removed them: {_some(result.kept)}."
     if result.capped:
-        yield f"Namesakes past --max-namesakes were left out for: {_some(result.capped)}."
+        yield f"Namesakes were left out for: {_some(result.capped)}. Raise --max-namesakes, with --refresh."
     if result.not_found:
         yield f"Not found: {_some(result.not_found)}."
 

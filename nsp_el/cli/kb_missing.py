@@ -7,7 +7,7 @@ import click
 
 from nsp_el.cli.display import brief, print_json, print_table
 from nsp_el.cli.kb import any_kb, kb
-from nsp_el.cli.options import encoding_option, json_option
+from nsp_el.cli.options import command_inputs, encoding_option, json_option, overwrite_option
 
 _SHOWN = 50
 
@@ -16,7 +16,7 @@ _SHOWN = 50
 @click.argument("linked")
 @any_kb
 @click.option("--output", "-o", metavar="SHEET", help="Write a .xlsx or .csv sheet to edit and import.")
-@click.option("--overwrite", is_flag=True, help="Replace SHEET if it exists.")
+@overwrite_option
 @click.option("--min-count", type=click.IntRange(1), default=1, help="Leave out names with fewer mentions.")
 @click.option("--type", "types", multiple=True, help="Keep only this type. Repeat it for more.")
 @click.option("--limit", type=click.IntRange(1), help=f"Keep this many.  [default: all; {_SHOWN} on screen]")
@@ -37,13 +37,12 @@ def missing(
 
     LINKED is an output of `nsp-el link`, as JSON Lines or a table; - is stdin.
     """
-    from nsp_el.files.writing import check_target
-    from nsp_el.growing.missing import check_sheet, find_missing, write_missing
+    from nsp_el.files.outputs import OutputFile
+    from nsp_el.growing.missing import SHEET_OUTPUTS, find_missing, write_missing
     from nsp_el.kb.store import KnowledgeBase
 
     if output:
-        check_target(output, linked, path)
-        check_sheet(output, overwrite=overwrite)
+        OutputFile(output, overwrite, command_inputs(), SHEET_OUTPUTS)  # fail now, and not after the work
     with KnowledgeBase(path, read_only=True) if path else KnowledgeBase.starter() as store:
         found = find_missing(linked, store, **options)
     kept = found[: limit or (None if output or as_json else _SHOWN)]

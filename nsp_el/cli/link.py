@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from nsp_el.cli.display import print_linked
 from nsp_el.cli.options import encoding_option, json_option, linker_options, open_linker
 from nsp_el.cli.runs import report, run_options, take_run
 from nsp_el.errors import InputError
+from nsp_el.files.cells import header_key
 from nsp_el.records.results import Document, Span
 
 
@@ -32,7 +33,8 @@ from nsp_el.records.results import Document, Span
     "--evidence",
     multiple=True,
     metavar="HEADER",
-    help="With --whole, compare only this other column with the entities. Repeatable.  [default: all]",
+    help="With --whole, compare this other column with the entities. Repeatable.  "
+    "[default: those that name a property in the KB]",
 )
 @click.option("--no-evidence", is_flag=True, help="With --whole, go by the names alone.")
 @click.option("--explain", is_flag=True, help="Include what each signal gave to each candidate's score.")
@@ -79,7 +81,6 @@ def link(
 
     A run with --output that was stopped goes on where it left off when you run the same command again.
     """
-    from nsp_el.runs.evidence import check_evidence, link_narrowed
     from nsp_el.runs.inputs import TextFile, Texts, as_one_mention
     from nsp_el.runs.settings import linker_settings
 
@@ -95,18 +96,15 @@ def link(
         raise click.UsageError("--evidence and --no-evidence are for --input with --whole.")
     if evidence and no_evidence:
         raise click.UsageError("Pass --evidence or --no-evidence, not both.")
-    batch = take_run(options, output, (source, kb), row_per_mention=row_per_mention)
+    batch = take_run(options, output, kb, row_per_mention=row_per_mention)
+    options["evidence"] = sorted(evidence) if evidence or no_evidence else None
 
     def process(documents: Iterator[Document]) -> Iterable[dict[str, Any]]:
-        link_many = open_linker(kb, **options).link_many
-        results = (
-            link_narrowed(link_many, documents, evidence) if evidence or no_evidence else link_many(documents)
-        )
+        results = open_linker(kb, **options).link_many(documents)
         return (result.to_dict(prompts=prompts, explain=explain) for result in results)
 
     def settings() -> dict[str, str]:
-        flags = {"explain": explain, "evidence": sorted(evidence), "no_evidence": no_evidence}
-        return linker_settings(kb, {**options, "prompts": prompts, **{k: v for k, v in flags.items() if v}})
+        return linker_settings(kb, {**options, "prompts": prompts, "explain": explain})
 
     # A file's results are for another program unless a person is watching.
     on_screen = output == "-" and sys.stdout.isatty()
@@ -124,11 +122,20 @@ def link(
             path=source, format=format, encoding=encoding, column=column, sheet=sheet, whole=whole
         )
         progress = sys.stderr.isatty() and not on_screen
-        with file.open() as texts:
-            check_evidence(evidence, texts.columns, source)
+        with file.open(copied=batch.writes_table) as texts:
+            _check_evidence(evidence, texts.columns, source)
             total = file.count() if progress else None
             counts = batch.run(texts, process, settings, total=total, progress=progress, show=show)
     report(counts, batch)
+
+
+def _check_evidence(headers: Sequence[str], columns: Sequence[str] | None, source: str) -> None:
+    """JSON records have no `columns` to check against, since each may have keys of its own."""
+    for header in headers:
+        if columns and header_key(header) not in map(header_key, columns):
+            raise InputError(
+                f"{source} has no column {header!r} for --evidence. It has: {', '.join(columns):.200}."
+            )
 
 
 def _document(text: str, spans: Iterable[str], names: Iterable[str]) -> Document:

@@ -1,7 +1,9 @@
 """The `nsp-el` command: finds a subcommand, and turns errors into messages."""
 
 import importlib
+import os
 import pkgutil
+import sqlite3
 import sys
 from typing import Any
 
@@ -50,8 +52,17 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click exits quietly when the reader of our output has gone
-        except (NspElError, OSError) as error:
+        except (NspElError, OSError, sqlite3.OperationalError) as error:
+            _settle_stdout()
             raise click.ClickException(str(error)) from error
+
+
+def _settle_stdout() -> None:
+    """Output that a full disk refuses would fail again as Python exits, with a second message."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+# The parameters, of any command, that name what it reads. `path` is the KB of the `kb` commands.
+_INPUTS = ("source", "linked", "labelled", "dev", "labels_file", "types", "kb", "path", "profile", "model")
+
 
 def combine(*options: Decorator) -> Decorator:
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -27,8 +30,12 @@ def combine(*options: Decorator) -> Decorator:
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 encoding_option = click.option(
-    "--encoding", default="utf-8", show_default=True, help="The input's encoding, such as gb18030."
+    "--encoding",
+    default="utf-8",
+    show_default=True,
+    help="The input's encoding: gb18030 for GBK, cp950 for Big5, utf-16 for Excel's Unicode text.",
 )
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace an output that exists.")
 model_options = combine(
     click.option("--model", help=f"A Hugging Face name or a folder.  [default: {DEFAULT_MODEL}]"),
     click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda, cuda:N or mps."),
@@ -63,6 +70,23 @@ linker_options = combine(
 )
 
 
+def command_inputs() -> list[str | Path]:
+    """The files that the running command was given to read, which none of its outputs may replace."""
+    given = click.get_current_context().params
+    paths = [given[name] for name in _INPUTS if isinstance(given.get(name), str | Path)]
+    return [file for path in paths for file in (Path(path).iterdir() if Path(path).is_dir() else [path])]
+
+
+def with_types_read(options: dict[str, Any]) -> dict[str, Any]:
+    """The linker's options, with the file of --types read in the command's --encoding."""
+    from nsp_el.entity_types.examples import read_types
+
+    if not options.get("types"):
+        return options
+    encoding = click.get_current_context().params["encoding"]
+    return {**options, "types": read_types(options["types"], encoding=encoding)}
+
+
 def open_kb(path: Path | None) -> "KnowledgeBase":
     from nsp_el.kb.store import KnowledgeBase
 
@@ -73,4 +97,4 @@ def open_linker(kb: Path | None, **options: Any) -> "Linker":
     """Build the linker that `linker_options` describe."""
     from nsp_el.linking.linker import Linker
 
-    return Linker(open_kb(kb), **options)
+    return Linker(open_kb(kb), **with_types_read(options))

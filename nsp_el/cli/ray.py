@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from nsp_el.cli.options import encoding_option, linker_options
+from nsp_el.cli.options import encoding_option, linker_options, with_types_read
 from nsp_el.cli.runs import report, run_options, take_run
 from nsp_el.records.results import Document
 
@@ -67,18 +67,18 @@ def ray(
     from nsp_el.runs.inputs import TextFile
     from nsp_el.runs.settings import linker_settings
 
-    batch = take_run(options, output, (source, kb))
+    batch = take_run(options, output, kb)
     file = TextFile(path=source, format=format, encoding=encoding, column=column, whole=whole)
     gpus = float(options["device"].startswith("cuda")) if gpus_per_worker is None else gpus_per_worker
     pool = ActorPool(workers=workers, cpus=cpus_per_worker, gpus=gpus, batch_size=batch_size)
-    options |= {"prompts": prompts, **({"explain": True} if explain else {})}
+    options |= {"prompts": prompts, "explain": explain, "evidence": None}
     with redirect_stdout(_ResultsOnly()), ExitStack() as stack:
 
         def process(documents: Iterator[Document]) -> Iterable[dict[str, Any]]:
             stack.enter_context(cluster_at(address) if address else local_ray(workers * cpus_per_worker))
-            return pool.link(documents, kb=kb, **options)
+            return pool.link(documents, kb=kb, **with_types_read(options))
 
-        texts = stack.enter_context(file.open())
+        texts = stack.enter_context(file.open(copied=batch.writes_table))
         progress = sys.stderr.isatty()
         total = file.count() if progress else None
         counts = batch.run(

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from nsp_el.cli.display import print_table
-from nsp_el.cli.options import encoding_option, json_option
+from nsp_el.cli.options import command_inputs, encoding_option, json_option, overwrite_option
 
 _SHOWN_ENTITIES = 5
 _TEXTS_A_TABLE = 200
@@ -32,30 +32,37 @@ _TEXTS_A_TABLE = 200
 @click.option("--type", "types", multiple=True, help="Keep only this type. Repeat it for more.")
 @click.option("--min-confidence", type=click.FloatRange(0, 1), default=0.0, help="Leave out less sure links.")
 @click.option("--top", type=click.IntRange(1), default=25, show_default=True, help="Entities in the chart.")
+@overwrite_option
 @encoding_option
 @click.option("--sheet", help="A workbook's sheet.  [default: the first with links]")
 @json_option
 def report(
-    linked: str, kb: Path | None, outputs: tuple[str, ...], top: int, as_json: bool, **options: Any
+    linked: str,
+    kb: Path | None,
+    outputs: tuple[str, ...],
+    top: int,
+    overwrite: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Say which entities each text is about.
 
     LINKED is an output of `nsp-el link`, as JSON Lines or a table; - is stdin.
     """
-    from nsp_el.files.writing import check_target
+    from nsp_el.files.outputs import refuse_inputs
     from nsp_el.kb.store import KnowledgeBase
     from nsp_el.reporting.subjects import find_subjects
     from nsp_el.reporting.writing import write_report
 
-    for output in outputs:
-        check_target(output, linked, kb)
+    for output in (*outputs, "-"):
+        refuse_inputs(output, command_inputs())
     store = (
         KnowledgeBase(kb, read_only=True) if kb else KnowledgeBase.starter() if options["roll_up"] else None
     )
     texts = find_subjects(linked, store, **options)
     if outputs or as_json:
         title = "the texts" if linked == "-" else Path(linked).name
-        count = write_report(texts, *outputs, *["-"] * as_json, title=title, top=top)
+        count = write_report(texts, *outputs, *["-"] * as_json, title=title, top=top, overwrite=overwrite)
         if outputs:
             click.echo(f"Wrote {' and '.join(outputs)}, on {count:,} text{'s' * (count != 1)}.", err=True)
         return

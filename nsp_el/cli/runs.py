@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from nsp_el.cli.options import combine
+from nsp_el.cli.options import combine, command_inputs
 
 if TYPE_CHECKING:
     from nsp_el.runs.batch import BatchRun, RunCounts
@@ -14,19 +14,17 @@ run_options = combine(
     click.option(
         "--rejects", type=click.Path(path_type=Path), help="Put bad records in this file, and go on."
     ),
-    click.option("--overwrite", is_flag=True, help="Start again, over whatever the output holds."),
-    click.option(
-        "--resume-anyway", is_flag=True, help="Resume although the KB or the settings have changed."
-    ),
+    click.option("--overwrite", is_flag=True, help="Start again, and replace the output at the end."),
+    click.option("--resume-anyway", is_flag=True, help="Go on although the KB or the settings have changed."),
 )
 
 
-def take_run(options: dict[str, Any], output: str, inputs: tuple[Any, ...], **more: Any) -> "BatchRun":
+def take_run(options: dict[str, Any], output: str, kb: Path | None, **more: Any) -> "BatchRun":
     """The run that `run_options` describe. They are taken out of `options`, which leaves the linker's."""
     from nsp_el.runs.batch import BatchRun
 
     chosen = {name: options.pop(name) for name in ("rejects", "overwrite", "resume_anyway")}
-    return BatchRun(output=output, protected=inputs, **chosen, **more)
+    return BatchRun(output=output, inputs=command_inputs(), kb=kb, **chosen, **more)
 
 
 def report(counts: "RunCounts", batch: "BatchRun") -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from nsp_el.cli.options import combine, linker_options, open_linker
+from nsp_el.cli.options import combine, encoding_option, linker_options, open_linker
 from nsp_el.errors import import_extra
 from nsp_el.server.settings import OPENREFINE_ORIGINS, Access, Limits
 
@@ -40,15 +40,22 @@ limit_options = combine(
     help="A website that may call a server with no token, besides a local OpenRefine. Repeat it for more.",
 )
 @limit_options
+@encoding_option
 def serve(
-    kb: Path | None, host: str, port: int, token: str | None, origins: tuple[str, ...], **options: Any
+    kb: Path | None,
+    host: str,
+    port: int,
+    token: str | None,
+    origins: tuple[str, ...],
+    encoding: str,
+    **options: Any,
 ) -> None:
     """Serve a page for trying and correcting links, a JSON API, and reconciliation for OpenRefine."""
     limits = Limits(**{name: options.pop(f"max_{name}") for name in _LIMITS})
     access = Access(token=token, origins=(*OPENREFINE_ORIGINS, *(o.rstrip("/").lower() for o in origins)))
     for module in ("fastapi", "uvicorn"):
         import_extra(module, "serve")
-    from nsp_el.entity_types.examples import own_examples
+    from nsp_el.entity_types.examples import read_types
     from nsp_el.server.app import create_app
     from nsp_el.server.gate import is_loopback, key_prefix
     from nsp_el.server.listening import bind, listen, make_server, url_of
@@ -56,7 +63,7 @@ def serve(
     with bind(host, port) as listener:
         linker = open_linker(kb, **options)
         linker.link("李娜在北京")  # What loads on first use should not keep the first client waiting.
-        types = [example.type for example in own_examples(options["types"])] if options["types"] else []
+        types = list(read_types(options["types"], encoding=encoding)) if options["types"] else []
         server = make_server(create_app(linker, limits=limits, access=access, types=types))
         listen(listener)
         url = url_of(listener)

@@ -11,9 +11,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from nsp_el.cli.display import brief, print_table
-from nsp_el.cli.options import Decorator, combine, encoding_option, json_option, model_options
+from nsp_el.cli.options import (
+    Decorator,
+    combine,
+    command_inputs,
+    encoding_option,
+    json_option,
+    model_options,
+    overwrite_option,
+)
 
 if TYPE_CHECKING:
+    from nsp_el.files.outputs import OutputFile
     from nsp_el.tasks.examples import Row
 
 _SHOWN = 3  # answers in a table's row
@@ -55,6 +64,7 @@ def task_options(slots: str, orders: Sequence[str] = ("prefix", "suffix")) -> De
         click.option("--save", type=click.Path(file_okay=False, path_type=Path), help="Save a profile here."),
         click.option("--profile", type=click.Path(path_type=Path), help="A folder written by --save."),
         click.option("--max-tokens", type=int, help="For a pair.  [default: 256, or 128 with --preset fast]"),
+        overwrite_option,
         model_options,
         encoding_option,
         json_option,
@@ -96,6 +106,7 @@ class TaskRun:
     save: Path | None
     profile: Path | None
     max_tokens: int | None
+    overwrite: bool
     model: str | None
     device: str
     preset: str
@@ -103,15 +114,18 @@ class TaskRun:
     as_json: bool
 
     def __post_init__(self) -> None:
-        from nsp_el.files.source import suffix_of
-        from nsp_el.files.tables import TABLE_SUFFIXES
-        from nsp_el.files.writing import check_target
+        from nsp_el.tasks.profile import profile_output
 
         if not self.dev and (len(self.templates) > 1 or self.order == "best"):
             raise click.UsageError("Choosing among templates or orders needs --dev.")
-        if suffix_of(self.output) in TABLE_SUFFIXES:
-            raise click.UsageError("--output is JSON Lines. Name it .jsonl.")
-        check_target(self.output, self.source, self.dev)
+        self._output()  # fail now, and not after the model has run
+        if self.save and self.save.is_dir():
+            profile_output(self.save, str(click.get_current_context().command.name), overwrite=self.overwrite)
+
+    def _output(self) -> "OutputFile":
+        from nsp_el.files.outputs import RECORD_OUTPUTS, OutputFile
+
+        return OutputFile(self.output, self.overwrite, command_inputs(), RECORD_OUTPUTS)
 
     def options(self) -> Any:
         """The keyword arguments of a task's class."""
@@ -161,12 +175,12 @@ class TaskRun:
         counted = tqdm(inputs, unit=" samples", leave=False, disable=None if self.source else True)
         answered = zip(() if rows is None else work(counted), originals, strict=True)
         if self.save:  # after `work` has begun, since calibration is part of the profile
-            task.save(self.save)
+            task.save(self.save, overwrite=self.overwrite)
             click.echo(f"Saved. Use it with --profile {self.save}.", err=True)
         if self.output == "-" and not self.as_json and (on_screen or not self.source):
             _show(answered)
         elif rows is not None:
-            write_records(self.output, (_record(row, result) for result, row in answered))
+            write_records(self._output(), (_record(row, result) for result, row in answered))
 
 
 def _record(row: "Row", result: Any) -> dict[str, Any]:
