@@ -44,15 +44,15 @@ def missing(
     if output:
         OutputFile(output, overwrite, command_inputs(), SHEET_OUTPUTS)  # fail now, and not after the work
     with KnowledgeBase(path, read_only=True) if path else KnowledgeBase.starter() as store:
-        found = find_missing(linked, store, **options)
-    kept = found[: limit or (None if output or as_json else _SHOWN)]
+        limit = limit or (None if output or as_json else _SHOWN)
+        found = find_missing(linked, store, limit=limit, **options)
     if as_json:
-        print_json([one.to_dict() for one in kept])
+        print_json([one.to_dict() for one in found])
     if output:
-        write_missing(kept, output, overwrite=overwrite)
+        write_missing(found, output, overwrite=overwrite)
         click.echo(
-            f"Names in {output}: {len(kept):,}. Delete the rows that you do not want. For another name of an "
-            "entity that you have, put its id under alias_of. Then run:\n"
+            f"Names in {output}: {len(found):,}. Delete the rows that you do not want. For another name of "
+            "an entity that you have, put its id under alias_of. Then run:\n"
             f"  nsp-el kb import {output} --kb {path or 'FILE'}",
             err=True,
         )
@@ -67,9 +67,8 @@ def missing(
                     "".join(f"{near.name} ({near.entity_id})" for near in one.nearest[:1]),
                     one.examples[0],
                 )
-                for one in kept
+                for one in found
             ),
         )
-        click.echo(
-            f"{len(kept):,} of {len(found):,}. --output missing.xlsx writes a sheet to edit.", err=True
-        )
+        shown = f"These are the commonest {limit:,}. " if len(found) == limit else ""
+        click.echo(f"{shown}--output missing.xlsx writes a sheet to edit.", err=True)

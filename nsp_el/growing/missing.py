@@ -10,7 +10,7 @@ from typing import Any
 from nsp_el.files.linked import Linked, read_linked
 from nsp_el.files.outputs import TABLE_OUTPUTS, OutputFile
 from nsp_el.files.writing import write_records, write_table
-from nsp_el.growing.variants import NameUses, group_variants
+from nsp_el.growing.variants import NameUses, group_variants, texts_of
 from nsp_el.kb.formats.aliases import joined_aliases
 from nsp_el.kb.starter import StarterKnowledgeBase
 from nsp_el.kb.store import KnowledgeBase
@@ -65,6 +65,7 @@ def find_missing(
     min_count: int = 1,
     types: Iterable[str] = (),
     namesakes: bool = False,
+    limit: int | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
 ) -> list[MissingName]:
@@ -77,16 +78,14 @@ def find_missing(
         types: Keep only names of these types.
         namesakes: Also list NIL names that the KB has or that are linked elsewhere, as it may lack a
             namesake.
+        limit: Keep only this many. Most of the time goes to each one's nearest entities.
         encoding: The file's encoding.
         sheet: A workbook's sheet.
     """
     uses, linked_ids = _names_in(read_linked(linked, encoding=encoding, sheet=sheet))
     watch, is_linked_to = Watch(kb.path), _was_linked_to(kb, set(linked_ids.values()))
-    lacking = [
-        one
-        for one in uses
-        if namesakes or not (one.key in linked_ids or (is_linked_to and kb.lookup(one.name, 1)))
-    ]
+    listed = set() if namesakes or not is_linked_to else kb.names.known([one.key for one in uses])
+    lacking = [one for one in uses if namesakes or not (one.key in linked_ids or one.key in listed)]
     if known := len(uses) - len(lacking):
         logger.warning("Names left out, since the KB has them: %s. --namesakes lists them.", f"{known:,}")
     lacking.sort(key=lambda one: -one.count)
@@ -98,17 +97,18 @@ def find_missing(
     groups = [
         group
         for group in group_variants(lacking[:MAX_MISSING])
-        if sum(one.count for one in group) >= min_count
+        if _count_of(group) >= min_count
         and (not wanted or wanted & set(_type_of(group).casefold().split("|")))
     ]
-    names = [one.name for group in groups for one in group]
-    nearest = {row.name: row.candidates for row in NameMatcher(kb).match(names if is_linked_to else [])}
+    groups = sorted(groups, key=lambda group: (-_count_of(group), -len(texts_of(group))))[:limit]
+    names = [one.name for group in groups for one in group] if is_linked_to else []
+    nearest = {row.name: row.candidates for row in NameMatcher(kb, max_candidates=_NEAREST).match(names)}
     missing = [
         _missing_name(group, kb, [near for one in group for near in nearest.get(one.name, ())])
         for group in groups
     ]
     watch.check()
-    return sorted(missing, key=lambda one: (-one.count, -one.texts))
+    return missing
 
 
 def write_missing(missing: Iterable[MissingName], path: str | Path, *, overwrite: bool = False) -> None:
@@ -167,6 +167,10 @@ def _names_in(texts: Iterable[LinkedText]) -> tuple[list[NameUses], dict[str, st
     return list(uses.values()), linked_ids
 
 
+def _count_of(group: Sequence[NameUses]) -> int:
+    return sum(one.count for one in group)
+
+
 def _type_of(group: Sequence[NameUses]) -> str:
     if parts_of(group[0].key).legal_form:  # which says more than a guess made with no sentence
         return "Organization"
@@ -189,8 +193,8 @@ def _missing_name(group: Sequence[NameUses], kb: KnowledgeBase, near: Iterable[C
         name=name,
         variants=tuple(variants),
         type=_type_of(group),
-        count=sum(one.count for one in group),
-        texts=len({number for one in group for number in one.texts}),
+        count=_count_of(group),
+        texts=len(texts_of(group)),
         examples=tuple(dict.fromkeys(examples))[:_EXAMPLES],
         nearest=tuple(one for one in best.values() if one.score >= _NEAR)[:_NEAREST],
     )

@@ -96,7 +96,7 @@ def _join_short_names(groups: list[Group]) -> list[Group]:
 def _join_short_forms(groups: Sequence[Group]) -> None:
     """Match each organisation's name against the longer ones, held in a KB of their own."""
     with tempfile.TemporaryDirectory() as folder, KnowledgeBase(Path(folder, "names.db"), create=True) as kb:
-        matcher = NameMatcher(kb)
+        matcher = NameMatcher(kb, max_candidates=1)
         lengths = [len(letters_of(group[0].key)) for group in groups]
         for _, same_length in groupby(range(len(groups)), lengths.__getitem__):
             numbers = list(same_length)
@@ -129,13 +129,13 @@ def _is_short_for(short: Group, full: Group, *, sure: bool) -> bool:
         return False
     # 京东 in 京东物流 is its owner as often as its short form, unless the texts always have both.
     if tail and not other.legal_form and tail not in ("集团", "股份", "控股"):
-        return _texts_of(short) <= _texts_of(full)
+        return texts_of(short) <= texts_of(full)
     return sure or _share_a_text(short, full)
 
 
-def _texts_of(group: Group) -> set[int]:
+def texts_of(group: Iterable[NameUses]) -> set[int]:
     return {number for one in group for number in one.texts}
 
 
 def _share_a_text(one: Group, other: Group) -> bool:
-    return not _texts_of(one).isdisjoint(_texts_of(other))
+    return not texts_of(one).isdisjoint(texts_of(other))

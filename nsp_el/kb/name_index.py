@@ -195,6 +195,12 @@ class NameIndex:
         """Those of `keys` that are names."""
         return {key for (key,) in self._query(_EXISTING, [_json(keys)])} if keys else set()
 
+    def known(self, keys: Collection[str]) -> set[str]:
+        """Those of `keys` that are names, or have `spellings` that are."""
+        forms = self._query(_FORMS, [_json(set(map(letters_of, keys)))]) if keys else ()
+        spelt = {letters for letters, other in forms if letters_of(other) == letters}
+        return self.existing(keys) | {key for key in keys if letters_of(key) in spelt}
+
     def _spans(self, text: str, sql: str) -> list[tuple[int, int]]:
         """The sorted index serves as a trie. The last name that sorts before the text at some offset is the
         longest name there, or else shows how long one can be. Each round asks that for all offsets at once.
