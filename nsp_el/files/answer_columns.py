@@ -1,6 +1,7 @@
 """The columns that `nsp-el link` adds to a table, for all who write them or read them back."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -29,12 +30,17 @@ def is_answer_column(header: str) -> bool:
 
 
 def answer_positions(headers: Sequence[str]) -> dict[str, int]:
-    """Where the last run's columns are, by their plain names."""
-    found = ((_OURS.fullmatch(header_key(header)), at) for at, header in enumerate(headers))
-    positions = {_ALL[match.lastindex - 1]: at for match, at in found if match and match.lastindex}
-    # Review columns that stand before the last run's belong to an earlier one, or to the user.
-    first = min((positions[name] for name in LINK_COLUMNS if name in positions), default=0)
-    return {name: at for name, at in positions.items() if at >= first}
+    """Where the last run's columns are, by their plain names, in whatever order a person has put them."""
+    copies = defaultdict(list)
+    for at, key in enumerate(map(header_key, headers)):
+        if (found := _OURS.fullmatch(key)) and found.lastindex:
+            copies[_ALL[found.lastindex - 1]].append((int(key[found.end(found.lastindex) :] or 1), at))
+    positions = {name: max(numbered)[1] for name, numbered in copies.items()}
+    if all(len(copies[name]) > 1 for name in LINK_COLUMNS):
+        # Only a run on names adds the review columns, so these may be an earlier run's.
+        first = min(positions[name] for name in LINK_COLUMNS)
+        return {name: at for name, at in positions.items() if at >= first}
+    return positions
 
 
 def join_values(values: Iterable[Any]) -> str:

@@ -99,6 +99,8 @@ def _confidence(written: str, place: str) -> float:
 def _from_table(table: Table) -> Iterator[LinkedText]:
     """With --row-per-mention, a text goes on for as long as its cells repeat and its spans are new."""
     ours = answer_positions(table.columns)
+    if ours.get("outcome", len(table.columns)) < ours["mention"]:  # it may be the user's column of texts
+        del ours["outcome"]
     theirs = [at for at in range(len(table.columns)) if at not in ours.values()]
     column = next(
         (table.columns[at] for at in table.find([*TEXT_HEADERS, *NAME_HEADERS]) if at in theirs), None

@@ -40,12 +40,15 @@ def answers(run, *names):
         ({"entity_id": "S00101"}, ("S00101", "match")),
     ],
 )
-def test_a_row_for_review_is_learnt_only_once_it_is_changed_or_confirmed(run, edit, learnt):
+@pytest.mark.parametrize("order", [list, reversed])
+def test_a_row_for_review_is_learnt_only_once_it_is_changed_or_confirmed(run, edit, learnt, order):
     run(f"link -i {write('in.txt', A_TIE_AND_A_MATCH)} --whole {KB} -o out.csv")
     with Path("out.csv").open(encoding="utf-8-sig", newline="") as file:
         tie, sure = csv.DictReader(file)
     with Path("out.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([tie, {**tie, **edit}.values(), sure.values()])
+        writer = csv.DictWriter(file, list(order(tie)))
+        writer.writeheader()
+        writer.writerows([{**tie, **edit}, sure])
     run(f"fit out.csv {KB} --output p")
     assert answers(run, "宏达五金店") == [learnt]
 

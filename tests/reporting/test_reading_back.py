@@ -41,6 +41,13 @@ def test_any_names_come_back_from_any_table(tmp_path, name, row_per_mention):
     ]
 
 
+@pytest.mark.parametrize("header", ["outcome", "mention", "entity_name", "suggested_id"])
+def test_the_texts_may_be_under_a_header_of_ours(in_suppliers_folder, header):
+    Path("in.csv").write_text(f"{header}\n苏州华辰食品有限公司发布了年报\n", "utf-8")
+    in_suppliers_folder(f"link -i in.csv --column {header} --kb suppliers.db -o out.csv")
+    assert [one.text for one in read_linked("out.csv")] == ["苏州华辰食品有限公司发布了年报"]
+
+
 @pytest.fixture
 def corrected(in_suppliers_folder):
     """Links some names, changes the first row's id alone, and gives what a command prints of the sheet."""
