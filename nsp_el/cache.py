@@ -1,5 +1,6 @@
 """Files that are built once and kept between runs."""
 
+import errno
 import hashlib
 import logging
 import os
@@ -66,6 +67,11 @@ def _rebuild(target: Path, record: Path, build: Callable[[Path], None]) -> None:
         if target.exists():  # a rename cannot replace a folder
             target.replace(workshop / f"old-{target.name}")
         built.replace(target)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            error.strerror = f"{error.strerror}. Make room for the cache, or move it with NSP_EL_CACHE"
+            error.filename = str(target.parent)
+        raise
     finally:
         shutil.rmtree(workshop, ignore_errors=True)
 

@@ -9,14 +9,16 @@ from typing import Any
 
 import torch
 from filelock import FileLock, Timeout
+from safetensors import SafetensorError
 from transformers import BertTokenizer
 
 from nsp_el.errors import InputError
-from nsp_el.files.outputs import replacing
+from nsp_el.files.outputs import explained, replacing
 from nsp_el.scoring.checkpoint import Checkpoint
 from nsp_el.scoring.torch_runtime import quiet_transformers
 
 _WORK = "unfinished"
+_WORK_FILES = {"lock", "state.pt", ".state.pt.partial", "state.pt.partial", "model"}
 _REPORT = "tuning.json"
 
 
@@ -29,11 +31,15 @@ class RunFolder:
             raise InputError(f"{path} is a file. Give --output a new folder.")
         if path.resolve() == base.folder.resolve():
             raise InputError(f"{path} is the model being tuned. Give --output a new folder.")
-        if path.is_dir() and any(path.iterdir()) and not self._work.is_dir():
-            if not (path / _REPORT).is_file():
+        if path.is_dir() and any(path.iterdir()) and not self._is_unfinished():
+            if self._work.exists() or not (path / _REPORT).is_file():
                 raise InputError(f"{path} holds other files. Give --output a new or empty folder.")
             if not overwrite:
                 raise InputError(f"{path} holds a tuned model. Pass --overwrite, or choose another --output.")
+
+    def _is_unfinished(self) -> bool:
+        """The work folder is deleted at the end, so it must not be a user's own of that name."""
+        return self._work.is_dir() and {file.name for file in self._work.iterdir()} <= _WORK_FILES
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -58,7 +64,7 @@ class RunFolder:
         return state
 
     def save_state(self, state: Mapping[str, Any]) -> None:
-        with replacing(self._state) as file:
+        with replacing(self._state) as file, _as_os_errors():
             torch.save(state, file)
 
     def publish(self, bert: Any, task: Mapping[str, Any], report: Mapping[str, Any]) -> None:
@@ -68,11 +74,24 @@ class RunFolder:
         # A base with no masked-LM head was given a random one on loading, which must not be kept.
         dropped = () if bert.has_masked_lm else ("cls.predictions",)
         weights = {name: value for name, value in bert.state_dict().items() if not name.startswith(dropped)}
-        with quiet_transformers():
-            bert.save_pretrained(staged, state_dict=weights)
         vocabulary = self._base.vocabulary
-        BertTokenizer(vocab=vocabulary, do_lower_case="A" not in vocabulary).save_pretrained(staged)
-        (staged / _REPORT).write_text(json.dumps(report, ensure_ascii=False, indent=2) + "\n", "utf-8")
+        with explained(self._path), _as_os_errors(), quiet_transformers():
+            bert.save_pretrained(staged, state_dict=weights)
+            BertTokenizer(vocab=vocabulary, do_lower_case="A" not in vocabulary).save_pretrained(staged)
+            (staged / _REPORT).write_text(json.dumps(report, ensure_ascii=False, indent=2) + "\n", "utf-8")
         (self._path / "config.json").unlink(missing_ok=True)
         for file in sorted(staged.iterdir(), key=lambda file: file.name == "config.json"):
             file.replace(self._path / file.name)
+
+
+@contextmanager
+def _as_os_errors() -> Iterator[None]:
+    """torch and safetensors report a full disk with errors of their own."""
+    try:
+        yield
+    except SafetensorError as error:
+        raise OSError(str(error)) from error
+    except RuntimeError as error:
+        if isinstance(error.__context__, OSError):
+            raise error.__context__ from None
+        raise

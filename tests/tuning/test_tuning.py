@@ -18,7 +18,7 @@ from nsp_el import (
     tune_classifier,
 )
 from nsp_el.cli.main import main
-from nsp_el.errors import InputError
+from nsp_el.errors import InputError, NspElError
 from nsp_el.scoring.reading import pair
 from nsp_el.tuning.batches import Group, plan_epoch
 from nsp_el.tuning.learner import Learner
@@ -107,6 +107,26 @@ def test_a_stopped_run_ends_with_the_same_weights(tune, tmp_path, monkeypatch, s
     assert len(taken) == 6 + 1
     assert not differences(tmp_path / "whole", tmp_path / "stopped")
     assert not (tmp_path / "stopped" / "unfinished").exists()
+
+
+def test_a_users_own_folder_called_unfinished_is_not_taken_for_a_run(tune, tmp_path):
+    (mine := tmp_path / "unfinished" / "thesis.txt").parent.mkdir()
+    mine.write_text("chapter 1")
+    with pytest.raises(InputError, match="holds other files"):
+        tune(tmp_path, overwrite=True)
+    assert mine.read_text() == "chapter 1"
+
+
+@pytest.mark.parametrize("save_every", [0, 60])
+def test_a_full_disk_is_named_while_the_state_or_the_model_is_saved(tune, tmp_path, save_every):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, limits[1]))
+    try:
+        with pytest.raises(NspElError, match=r"Cannot write .*free space"):
+            tune(tmp_path, epochs=1, save_every=save_every)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def test_the_light_mode_changes_only_the_top_and_the_head(tune, tiny_model, tmp_path):
