@@ -71,6 +71,7 @@ def ray(
     file = TextFile(path=source, format=format, encoding=encoding, column=column, whole=whole)
     gpus = float(options["device"].startswith("cuda")) if gpus_per_worker is None else gpus_per_worker
     pool = ActorPool(workers=workers, cpus=cpus_per_worker, gpus=gpus, batch_size=batch_size)
+    # The same settings as `link` records, so that either command can resume the other's run.
     options |= {"prompts": prompts, "explain": explain, "evidence": None}
     with redirect_stdout(_ResultsOnly()), ExitStack() as stack:
 

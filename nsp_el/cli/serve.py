@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from nsp_el.cli.options import combine, encoding_option, linker_options, open_linker
+from nsp_el.cli.options import combine, encoding_option, linker_options, open_kb, with_types_read
 from nsp_el.errors import import_extra
 from nsp_el.server.settings import OPENREFINE_ORIGINS, Access, Limits
 
@@ -55,15 +55,16 @@ def serve(
     access = Access(token=token, origins=(*OPENREFINE_ORIGINS, *(o.rstrip("/").lower() for o in origins)))
     for module in ("fastapi", "uvicorn"):
         import_extra(module, "serve")
-    from nsp_el.entity_types.examples import read_types
+    from nsp_el.linking.linker import Linker
     from nsp_el.server.app import create_app
     from nsp_el.server.gate import is_loopback, key_prefix
     from nsp_el.server.listening import bind, listen, make_server, url_of
 
     with bind(host, port) as listener:
-        linker = open_linker(kb, **options)
+        options = with_types_read(options)
+        linker = Linker(open_kb(kb), **options)
         linker.link("李娜在北京")  # What loads on first use should not keep the first client waiting.
-        types = list(read_types(options["types"], encoding=encoding)) if options["types"] else []
+        types = list(options["types"] or ())
         server = make_server(create_app(linker, limits=limits, access=access, types=types))
         listen(listener)
         url = url_of(listener)

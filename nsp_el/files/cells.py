@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -37,6 +37,13 @@ class StyledCell(NamedTuple):
     shown: Cell
     value: Any
     style: CellStyle
+
+
+Cells = Sequence[Cell | StyledCell]
+
+
+def as_shown(cell: Cell | StyledCell) -> Cell:
+    return cell.shown if isinstance(cell, StyledCell) else cell
 
 
 def is_placeholder(text: str) -> bool:

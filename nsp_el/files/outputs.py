@@ -29,7 +29,7 @@ class OutputFile:
 
     path: str | Path
     overwrite: bool = False
-    inputs: Sequence[str | Path | None] = ()
+    inputs: Sequence[str | Path] = ()
     suffixes: Collection[str] | None = None
 
     def __post_init__(self) -> None:
@@ -135,10 +135,10 @@ def is_stream(path: str | Path) -> bool:
     return target.exists() and not target.is_file() and not target.is_dir()
 
 
-def refuse_inputs(target: str | Path, inputs: Sequence[str | Path | None]) -> None:
+def refuse_inputs(target: str | Path, inputs: Sequence[str | Path]) -> None:
     """Refuse a target that is one of `inputs` under any name."""
     identity = _identity(target, sys.stdout)
-    if identity and identity in (_identity(other, sys.stdin) for other in inputs if other is not None):
+    if identity and identity in (_identity(other, sys.stdin) for other in inputs):
         name = "to stdout" if str(target) == "-" else target
         raise InputError(f"Cannot write {name}: this command also uses that file. Choose another name.")
 

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
-from nsp_el.files.cells import Cell, CellStyle, StyledCell
+from nsp_el.files.cells import Cell, Cells, CellStyle, StyledCell
 from nsp_el.files.spool import Spool
 from nsp_el.files.typed_text import typed
 
 # A "record" is a row that the reader passes on. Titles, blank rows and bad records are "other".
 RowKind = Literal["header", "record", "other"]
-Cells = Sequence[Cell | StyledCell]
 
 
 class TableCopy:
@@ -18,9 +17,8 @@ class TableCopy:
     def __init__(self) -> None:
         self.title_rows = 0
         self._rows: Spool[tuple[RowKind, list[Any]]] = Spool()
-        self._styles: dict[
-            CellStyle, int
-        ] = {}  # numbered, since a style is too large to store with each cell
+        # Numbered, since a style is too large to store with each cell.
+        self._styles: dict[CellStyle, int] = {}
         self._has_header = False
         self._blanks = 0
 

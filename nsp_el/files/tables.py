@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from nsp_el.errors import InputError
-from nsp_el.files.cells import Cell, StyledCell, header_key, unguard, unique_headers
+from nsp_el.files.cells import Cell, Cells, StyledCell, as_shown, header_key, unguard, unique_headers
 from nsp_el.files.source import (
     MAX_RECORD,
     WORKBOOK_SUFFIXES,
@@ -29,7 +29,7 @@ _SEPARATORS = ",\t;|，"
 _STRAY_QUOTE = 'a quotation mark is out of place. Put the cell in quotes, and double each " inside it.'
 
 Row = tuple[str, list[Cell]]
-_StoredRow = tuple[str, Sequence[Cell | StyledCell]]
+_StoredRow = tuple[str, Cells]
 
 
 @dataclass(frozen=True, slots=True)
@@ -214,7 +214,7 @@ def _table(
     # In a single column, the header's word may well be a value.
     titles = {str(title).strip().casefold() for title in headers} - {""} if len(keys) > 1 else set()
 
-    def keep(kind: RowKind, cells: Sequence[Cell | StyledCell] = ()) -> None:
+    def keep(kind: RowKind, cells: Cells = ()) -> None:
         if copy:
             copy.add(kind, cells[: len(columns)])
 
@@ -249,8 +249,8 @@ def _table(
     return Table(columns, fitted(), local_numbers)
 
 
-def _shown(cells: Sequence[Cell | StyledCell]) -> list[Cell]:
-    return [cell.shown if isinstance(cell, StyledCell) else cell for cell in cells]
+def _shown(cells: Cells) -> list[Cell]:
+    return list(map(as_shown, cells))
 
 
 def _filled_keys(cells: Sequence[Cell]) -> list[str]:

@@ -1,7 +1,7 @@
 """Rows as an xlsx workbook of one sheet, written in flat memory."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
 from itertools import chain, islice, zip_longest
@@ -9,7 +9,7 @@ from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from nsp_el.errors import InputError, import_extra
-from nsp_el.files.cells import Cell, CellStyle, StyledCell
+from nsp_el.files.cells import Cell, Cells, CellStyle, StyledCell, as_shown
 
 XLSX_ROWS, XLSX_CHARACTERS = 1_048_576, 32_767
 _MEASURED_ROWS, _WIDEST = 100, 50
@@ -21,9 +21,7 @@ _XML_SAFE = dict.fromkeys({*range(32), 0xFFFE, 0xFFFF} - set(b"\t\n\r"), "\ufffd
 _XML_ESCAPED = re.compile(r"\r|_(?=x[0-9A-Fa-f]{4})")
 
 
-def dump_workbook(
-    file: IO[bytes], rows: Iterable[Sequence[Cell | StyledCell]], name: str, title_rows: int
-) -> None:
+def dump_workbook(file: IO[bytes], rows: Iterable[Cells], name: str, title_rows: int) -> None:
     openpyxl = import_extra("openpyxl", "xlsx")
     from openpyxl.writer.excel import ExcelWriter
 
@@ -37,11 +35,11 @@ def dump_workbook(
             _WIDEST, max(map(_width, column))
         )
     header = top[title_rows] if len(top) > title_rows else ()
-    id_columns = {at for at, cell in enumerate(header) if _ID_HEADER.fullmatch(_shown(cell))}
+    id_columns = {at for at, cell in enumerate(header) if _ID_HEADER.fullmatch(str(as_shown(cell)))}
     cells = _CellMaker(sheet)
     try:
         for number, row in enumerate(chain(top, rows), 1):
-            if number > XLSX_ROWS or any(len(_shown(cell)) > XLSX_CHARACTERS for cell in row):
+            if number > XLSX_ROWS or any(len(str(as_shown(cell))) > XLSX_CHARACTERS for cell in row):
                 raise InputError(
                     f"{name}, row {number}: a sheet holds {XLSX_ROWS:,} rows and a cell {XLSX_CHARACTERS:,} "
                     "characters. Write .csv or .jsonl instead."
@@ -100,14 +98,12 @@ def _abandon(sheet: Any) -> None:
                 step()
 
 
-def _shown(cell: Cell | StyledCell) -> str:
-    return str(cell.shown if isinstance(cell, StyledCell) else cell)
-
-
 def _width(cell: Cell | StyledCell) -> int:
     """A Chinese character is two letters wide, and a number's format adds marks."""
     is_formatted = isinstance(cell, StyledCell) and not isinstance(cell.value, str | None)
-    return 2 + 6 * is_formatted + sum(1 if letter.isascii() else 2 for letter in _shown(cell)[:_WIDEST])
+    return (
+        2 + 6 * is_formatted + sum(1 if letter.isascii() else 2 for letter in str(as_shown(cell))[:_WIDEST])
+    )
 
 
 def _escape(match: re.Match[str]) -> str:

@@ -2,15 +2,13 @@
 
 import codecs
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import IO, Any
 
-from nsp_el.files.cells import Cell, StyledCell, guard
+from nsp_el.files.cells import Cell, Cells, StyledCell, as_shown, guard
 from nsp_el.files.outputs import OutputFile
 from nsp_el.files.records import json_line
 from nsp_el.files.workbook_writing import dump_workbook
-
-Rows = Iterable[Sequence[Cell | StyledCell]]
 
 
 def write_records(output: OutputFile, records: Iterable[Any]) -> None:
@@ -18,13 +16,15 @@ def write_records(output: OutputFile, records: Iterable[Any]) -> None:
         file.writelines(json_line(record).encode() for record in records)
 
 
-def write_table(output: OutputFile, rows: Rows, *, format: str | None = None) -> None:
+def write_table(output: OutputFile, rows: Iterable[Cells], *, format: str | None = None) -> None:
     """Write `csv`, `tsv` or `xlsx`, which by default the output's suffix tells. The header comes first."""
     with output.open() as file:
         dump_table(file, rows, format or output.suffix[1:], str(output.path))
 
 
-def dump_table(file: IO[bytes], rows: Rows, format: str, name: str, *, title_rows: int = 0) -> None:
+def dump_table(
+    file: IO[bytes], rows: Iterable[Cells], format: str, name: str, *, title_rows: int = 0
+) -> None:
     """No text becomes a formula. `title_rows` stand above the header, and `name` is for messages."""
     if format == "xlsx":
         dump_workbook(file, rows, name, title_rows)
@@ -37,5 +37,5 @@ def dump_table(file: IO[bytes], rows: Rows, format: str, name: str, *, title_row
 
 
 def _as_text(cell: Cell | StyledCell) -> Cell:
-    shown = cell.shown if isinstance(cell, StyledCell) else cell
+    shown = as_shown(cell)
     return guard(shown) if isinstance(shown, str) else shown

@@ -67,10 +67,8 @@ def fit(
     known, notes = texts, list[str]()
     if "ranking" in parts and isinstance(linker.retriever, Retriever):
         known, notes = known_labels(linker.kb, texts)
-    index, watch = (
-        output_in(output, INDEX, True, [labelled] if isinstance(labelled, str | Path) else []),
-        Watch(linker.kb.path),
-    )
+    index = output_in(output, INDEX, True, [labelled] if isinstance(labelled, str | Path) else [])
+    watch = Watch(linker.kb.path)
     with index.locked():  # from before it is read, or one of two fits would be lost
         start = _starting_profile(linker, Path(output), parts, overwrite)
         linker = linker if start is linker.profile else linker.with_profile(start)

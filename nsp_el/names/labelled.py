@@ -157,4 +157,4 @@ def _as_labelled(row: LabelledName | tuple[Any, ...]) -> LabelledName:
     if not isinstance(row, tuple | list) or len(row) not in (2, 3):
         raise InputError(f"Expected a LabelledName or (name, entity_id), not {row!r:.60}.")
     answer = cell_text(row[1])
-    return LabelledName(cell_text(row[0]), None if answer.upper() in ("", "NIL") else answer, *row[2:])
+    return LabelledName(cell_text(row[0]), None if is_nil(answer) else answer, *row[2:])

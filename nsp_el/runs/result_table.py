@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from nsp_el.files.answer_columns import LINK_COLUMNS, NIL, REVIEW_COLUMNS, RUNNERS_UP, SUGGESTED, join_values
-from nsp_el.files.cells import Cell, StyledCell, unique_headers
+from nsp_el.files.cells import Cell, Cells, as_shown, unique_headers
 from nsp_el.files.records import read_records
-from nsp_el.files.table_copy import Cells, RowKind
+from nsp_el.files.table_copy import RowKind
 from nsp_el.names.results import REVIEW
 
 
@@ -37,7 +37,7 @@ def result_rows(
     for kind, own in chain(top, rest):
         found: Sequence[Sequence[Cell]] = []
         if kind == "header":
-            headers = [str(cell.shown if isinstance(cell, StyledCell) else cell) for cell in own]
+            headers = [str(as_shown(cell)) for cell in own]
             found = [unique_headers([*headers, *added])[len(own) :]]
         elif kind == "record":
             mentions = map(_mention_cells, next(records)[1]["mentions"])

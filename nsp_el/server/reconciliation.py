@@ -19,7 +19,7 @@ router = APIRouter(prefix="/reconcile")
 
 # OpenRefine waits 60 s, and a name whose namesakes all go to the model can take over a second.
 BATCH_SIZE = 10
-MOST_QUERIES = 50
+MOST_QUERIES = 50  # a client need not keep to the advertised size
 _SUGGESTIONS = 10
 _SAMPLED = 500  # entities whose properties are suggested
 _QUERIES = TypeAdapter(dict[str, Query])
