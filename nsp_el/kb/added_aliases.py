@@ -35,8 +35,10 @@ class AliasKeeper:
     def rows(self, rows: Iterable[tuple[str, Entity]]) -> Iterator[tuple[str, Entity]]:
         """An entity that still has its name keeps them at once. The others wait for `renamed_rows`."""
         for place, entity in rows:
-            if isinstance(entity.id, str) and (old := read_entity(self._connection, entity.id)):
-                if (added := _added(self._connection, old.id)) is None:  # any of them may have been
+            # Most entities have none, and are neither read nor marked again.
+            added = _added(self._connection, entity.id) if isinstance(entity.id, str) else []
+            if added != [] and (old := read_entity(self._connection, entity.id)):
+                if added is None:  # any of them may have been
                     added = [alias for alias in old.aliases if alias not in entity.aliases]
                 added = [alias for alias in added if alias in old.aliases]
                 is_same = not added or normalise(old.name) in map(normalise, (entity.name, *entity.aliases))
@@ -89,8 +91,8 @@ class AliasKeeper:
 
 def _added(connection: sqlite3.Connection, entity_id: str) -> list[str] | None:
     """None for an entity that was written with no record of where its aliases came from."""
-    (stored,) = connection.execute("SELECT added_aliases FROM entities WHERE id = ?", [entity_id]).fetchone()
-    return stored and orjson.loads(stored)
+    row = connection.execute("SELECT added_aliases FROM entities WHERE id = ?", [entity_id]).fetchone()
+    return row[0] and orjson.loads(row[0]) if row else []
 
 
 def _store(connection: sqlite3.Connection, entity_id: str, aliases: Iterable[str]) -> None:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from nsp_el.errors import InputError, KnowledgeBaseError
-from nsp_el.files.outputs import create_like, explained
 from nsp_el.kb.added_aliases import AliasKeeper, mark_added
 from nsp_el.kb.connections import KbFile, create_file
 from nsp_el.kb.name_index import NameIndex
@@ -232,6 +231,8 @@ def import_into(
 
 def copy_file(kb: KnowledgeBase, target: Path) -> None:
     """Copy a KB over `target`. Unlike a copy of the bytes, it is whole even while the KB is being edited."""
+    from nsp_el.files.outputs import create_like, explained  # reading a KB needs nothing of `files`
+
     with explained(target):
         create_like(target, kb.path)
     with kb._file.snapshot() as original, explained(target), closing(sqlite3.connect(target)) as copy:
