@@ -72,8 +72,7 @@ class Classifier(Task):
         self.labels = tuple(self._descriptions)
         self._bias = np.array(self._saved.get("bias", [0.0] * len(self.labels)))
         self._prototypes: Prototypes | None = self._saved.get("prototypes")
-        # A saved bias corrects one survey's scores: the margin survey's, unless the profile names another.
-        by_slot = len(self.labels) > _FEW_LABELS and not self._bias.any()
+        by_slot = len(self.labels) > _FEW_LABELS
         self._survey_kind: str = self._saved.get("survey", "slot" if by_slot else "margin")
         self._effort = _FRUGAL if self._preset.frugal else _USUAL
         self._filled: dict[str, LabelPrompts] = {}

@@ -53,7 +53,11 @@ def profile_output(folder: str | Path, task: str, *, overwrite: bool) -> OutputF
 
 def _migrated(settings: Mapping[str, Any], version: int) -> dict[str, Any]:
     """The settings of any format as today's. Thresholds keep the scale that they were fitted on."""
-    return {"evidence": 1, **settings} if version < 3 else dict(settings)
+    implied: dict[str, Any] = {"evidence": 1} if version < 3 else {}
+    # A bias corrects one survey's scores: the margin survey's, unless the profile names another.
+    if _numbers(settings.get("bias")) and any(settings["bias"]):
+        implied["survey"] = "margin"
+    return {**implied, **settings}
 
 
 def _checked(settings: dict[str, Any]) -> dict[str, Any]:
