@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from nsp_el.tasks.match import Matcher as Matcher
     from nsp_el.tasks.results import Choice as Choice
     from nsp_el.tasks.results import Verdict as Verdict
+    from nsp_el.tuning.heads import make_heads as make_heads
     from nsp_el.tuning.settings import TuningSettings as TuningSettings
     from nsp_el.tuning.tune import tune_classifier as tune_classifier
     from nsp_el.tuning.tune import tune_linker as tune_linker
@@ -105,6 +106,7 @@ _HOMES = {
     "learn_names": "fitting.names",
     "prepare_vectors": "linking.preparing",
     "read_labelled": "files.labelled",
+    "make_heads": "tuning.heads",
     "tune_classifier": "tuning.tune",
     "tune_linker": "tuning.tune",
     "write_missing": "growing.missing",

@@ -1,4 +1,5 @@
 """Choices that the library and the command line share."""
 
-DEFAULT_MODEL = "google-bert/bert-base-chinese"
+READER = "nsp-el-reader"  # our own model, inside the package, which links
+BASE_MODEL = "google-bert/bert-base-chinese"  # for the paper's recipe and the other tasks
 FITTED_PARTS = ("detection", "ranking", "typing", "names")

@@ -11,14 +11,12 @@ from nsp_el.errors import InputError
 class Preset:
     """`recipe`: the paper's method in fp32, with nothing added. `frugal`: trade some accuracy for speed.
 
-    `height` is the share of the model's layers that the one pass over a text goes through. The next-sentence
-    head is asked about a mention unless its first answer has a chance of `settled`, and about one name at
-    most `asks` times in a window. It reads `side` tokens on each side of the mention, and `description`
-    tokens of each of the best `rivals` candidates that has a share of `least`.
+    The next-sentence head is asked about a mention unless its first answer has a probability of `settled`,
+    and about one name at most `asks` times in a window. It reads `side` tokens on each side of the mention,
+    and `description` tokens of each of the best `rivals` candidates that has a share of `least`.
     """
 
     name: str
-    height: float
     side: int
     description: int
     settled: float = math.inf
@@ -29,18 +27,15 @@ class Preset:
     frugal: bool = False
 
 
-# fmt: off
 PRESETS = {
     preset.name: preset
     for preset in (
-        Preset("default", 10 / 12, side=24, description=32, settled=0.72, asks=2, rivals=8, least=0.06),
-        Preset("fast", 8 / 12, side=14, description=16, settled=0.5, asks=1, rivals=4, least=0.06,
-               frugal=True),
-        Preset("thorough", 10 / 12, side=24, description=32),
-        Preset("paper", 10 / 12, side=40, description=128, recipe=True),
+        Preset("default", side=24, description=32, settled=0.72, asks=2, rivals=8, least=0.06),
+        Preset("fast", side=14, description=16, settled=0.5, asks=1, rivals=4, least=0.06, frugal=True),
+        Preset("thorough", side=24, description=32),
+        Preset("paper", side=40, description=128, recipe=True),
     )
 }
-# fmt: on
 
 
 def find_preset(name: str) -> Preset:

@@ -25,6 +25,7 @@ COMMANDS = {
     "cloze": "tasks",
     "coref": "tasks",
     "tune": "tune",
+    "heads": "heads",
     "bench": "bench",
     "serve": "serve",
     "ray": "ray",

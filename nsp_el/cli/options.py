@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from nsp_el.defaults import DEFAULT_MODEL
+from nsp_el.defaults import BASE_MODEL, READER
 from nsp_el.presets import PRESETS
 
 if TYPE_CHECKING:
@@ -36,9 +36,16 @@ encoding_option = click.option(
     help="The input's encoding: gb18030 for GBK, cp950 for Big5, utf-16 for Excel's Unicode text.",
 )
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace an output that exists.")
+device_option = click.option(
+    "--device", default="auto", show_default=True, help="auto, cpu, cuda, cuda:N or mps."
+)
 model_options = combine(
-    click.option("--model", help=f"A Hugging Face name or a folder.  [default: {DEFAULT_MODEL}]"),
-    click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda, cuda:N or mps."),
+    click.option(
+        "--model",
+        help=f"A Hugging Face name or a folder.  [default: the profile's; else {READER} for linking, "
+        f"and {BASE_MODEL} for the paper preset and other tasks]",
+    ),
+    device_option,
     click.option("--preset", type=click.Choice(list(PRESETS)), default="default", show_default=True),
 )
 linker_options = combine(

@@ -8,7 +8,7 @@ import numpy as np
 
 from nsp_el.detection.head import NameHead
 from nsp_el.detection.tags import NAME_TYPES, Tagging
-from nsp_el.detection.training import NameLabel, lessons, train
+from nsp_el.detection.training import NameLabel, tagged_segments, train
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.records.passage import Passage
 from nsp_el.records.results import Span
@@ -47,16 +47,17 @@ def adapt(
     taggings = [head.tag(passage) for passage in passages]
     if not complete or len(texts) < _FOLDS or not _names_are_marked(kb, texts, taggings):
         return None, taggings
-    courses = [
-        list(lessons(passage, _labels(kb, text))) for passage, text in zip(passages, texts, strict=True)
+    by_text = [
+        list(tagged_segments(passage, _labels(kb, text)))
+        for passage, text in zip(passages, texts, strict=True)
     ]
 
     def trained(held_out: int | None) -> NameHead:
-        course = [lesson for at, part in enumerate(courses) if at % _FOLDS != held_out for lesson in part]
-        if not course:
+        examples = [one for at, part in enumerate(by_text) if at % _FOLDS != held_out for one in part]
+        if not examples:
             return head
         return NameHead.of(
-            head.fingerprint, head.layer, train(course, epochs=_EPOCHS, rate=_RATE, start=head.arrays)
+            head.fingerprint, head.layer, train(examples, epochs=_EPOCHS, rate=_RATE, start=head.arrays)
         )
 
     heads = [trained(fold) for fold in range(_FOLDS)]

@@ -5,9 +5,10 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
 from nsp_el.detection.choice import Selection
-from nsp_el.detection.head import NameHead, default_layer, shipped_head
+from nsp_el.detection.head import NameHead, own_head
 from nsp_el.detection.proposals import Proposal, Survey
 from nsp_el.detection.remembered import with_remembered
+from nsp_el.detection.tags import Tagging
 from nsp_el.detection.weights import DetectionWeights
 from nsp_el.errors import InputError
 from nsp_el.kb.store import KnowledgeBase
@@ -58,7 +59,7 @@ class Detector:
         head = None
         if self.scorer and self._head_chooses:
             adapted = self.weights and self.weights.head
-            head = self._head(adapted.layer if adapted else default_layer(self.scorer))
+            head = self._head(adapted.layer if adapted else None)
         spans = []
         for offset, stop in pieces(text, _BLOCK):
             block = text[offset:stop]
@@ -71,12 +72,20 @@ class Detector:
 
     def find(self, passage: Passage) -> list[Detection]:
         """The mentions in a `passage` that this detector's scorer has read, sorted and not overlapping."""
+        return self.choose(passage.text, self.tag(passage))
+
+    def tag(self, passage: Passage) -> Tagging | None:
+        """Internal: the head's view of a `passage`, if there is a head for its layer."""
         head = self._head(passage.layer)
-        if not head or not self._head_chooses:
-            return [Detection(span) for span in self._by_rules(passage.text)]
+        return head.tag(passage) if head else None
+
+    def choose(self, text: str, tagging: Tagging | None) -> list[Detection]:
+        """Internal: the mentions in a `text`, given its `tagging`."""
+        if not tagging or not self._head_chooses:
+            return [Detection(span) for span in self._by_rules(text)]
         # Unknown names are chosen in any case, since they hide the KB names inside them.
-        survey = Survey(self.kb, passage.text, unknown_names=True, singles=bool(self.weights))
-        choice = Selection(survey, head.tag(passage))
+        survey = Survey(self.kb, text, unknown_names=True, singles=bool(self.weights))
+        choice = Selection(survey, tagging)
         chosen = self._chosen(survey, choice)
         if not self.unknown_names:
             chosen = filter(None, map(choice.known_form, chosen))
@@ -87,24 +96,21 @@ class Detector:
 
         Both are 0 without a head.
         """
-        head = self._head(passage.layer)
-        if not head or not spans:
-            return [(0.0, 0.0) for _ in spans]
-        tagging = head.tag(passage)
-        return [(tagging.whole(span)[1], tagging.inside(span)) for span in spans]
+        tagging = self.tag(passage)
+        return [(tagging.whole(span)[1], tagging.inside(span)) if tagging else (0.0, 0.0) for span in spans]
 
     @property
     def _head_chooses(self) -> bool:
         """Weights that were fitted to the rules alone mean nothing to a head."""
         return not self.weights or self.weights.head_features is not None
 
-    def _head(self, layer: int) -> NameHead | None:
+    def _head(self, layer: int | None) -> NameHead | None:
         if not self.scorer:
             return None
         fingerprint, adapted = self.scorer.checkpoint.fingerprint, self.weights and self.weights.head
         if adapted and (adapted.fingerprint, adapted.layer) == (fingerprint, layer):
             return adapted
-        return shipped_head(fingerprint, layer)
+        return own_head(self.scorer, layer)
 
     def _by_rules(self, text: str) -> list[Span]:
         survey = Survey(self.kb, text, unknown_names=self.unknown_names, singles=bool(self.weights))

@@ -15,7 +15,7 @@ from scipy.special import expit
 from nsp_el.detection.adapting import MarkedText, adapt
 from nsp_el.detection.choice import Selection
 from nsp_el.detection.features import describe
-from nsp_el.detection.head import default_layer, shipped_head
+from nsp_el.detection.head import own_head
 from nsp_el.detection.proposals import Proposal, Survey
 from nsp_el.detection.remembered import names_to_remember
 from nsp_el.detection.tags import Tagging
@@ -77,7 +77,7 @@ def fit_detection(
     texts = _marked(examples, types)
     before = earlier or DetectionWeights({}, complete=False)
     read, adapted, taggings = _sample(texts, MAX_CHARACTERS_READ), None, None
-    if scorer and (head := shipped_head(scorer.checkpoint.fingerprint, layer or default_layer(scorer))):
+    if scorer and (head := own_head(scorer, layer)):
         adapted, taggings = adapt(before.head or head, scorer, kb, read, complete=complete is not False)
     cases = [case for text in _sample(texts, MAX_CHARACTERS) for case in _cases(kb, text)]
     if complete is None:  # labels that can teach the head mark most names, however few a text has

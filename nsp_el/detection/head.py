@@ -4,16 +4,15 @@ import base64
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import safetensors.numpy
 
 from nsp_el.detection.tags import TAGS, Tagging, tag_chances
-from nsp_el.presets import find_preset
 from nsp_el.records.passage import Passage
 from nsp_el.records.results import Span
+from nsp_el.scoring.heads import Heads
 
 if TYPE_CHECKING:
     from nsp_el.scoring.scorer import Scorer
@@ -47,15 +46,15 @@ class NameHead:
     def arrays(self) -> dict[str, Any]:
         return {name: array.astype(np.float32) for name, array in safetensors.numpy.load(self.data).items()}
 
-    @property
-    def file_name(self) -> str:
-        return _file_name(self.fingerprint, self.layer)
+    def probabilities(self, passage: Passage) -> Any:
+        """[token, tag]."""
+        if not passage.segments:
+            return np.zeros((0, TAGS))
+        scores = tag_scores(self.arrays, inputs(passage), passage.segments, _quiet_product)
+        return tag_chances(scores, passage.segments)
 
     def tag(self, passage: Passage) -> Tagging:
-        if not passage.segments:
-            return Tagging(passage, np.zeros((0, TAGS)))
-        scores = forward(self.arrays, inputs(passage), passage.segments, _quiet_product)[-1]
-        return Tagging(passage, tag_chances(scores, passage.segments))
+        return Tagging(passage, self.probabilities(passage))
 
     def to_dict(self) -> dict[str, Any]:
         return {"model": self.fingerprint, "layer": self.layer, "data": base64.b64encode(self.data).decode()}
@@ -73,44 +72,43 @@ class NameHead:
         return head
 
 
-@functools.cache
-def shipped_head(fingerprint: str, layer: int) -> NameHead | None:
-    file = files(__package__).joinpath("heads", _file_name(fingerprint, layer))
-    return NameHead(fingerprint, layer, file.read_bytes()) if file.is_file() else None
+def own_head(scorer: "Scorer", layer: int | None = None) -> NameHead | None:
+    """The head that came with the model, for `layer` or else for the default preset."""
+    heads = (one for one in scorer.heads.values() if layer in (None, one.layer))
+    return next((_head_in(one, scorer.checkpoint.fingerprint) for one in heads), None)
 
 
-def default_layer(scorer: "Scorer") -> int:
-    return scorer.layer_at(find_preset("default").height)
-
-
-def _file_name(fingerprint: str, layer: int) -> str:
-    return f"{fingerprint}-layer-{layer}.safetensors"
+@functools.lru_cache(maxsize=4)
+def _head_in(heads: Heads, fingerprint: str) -> NameHead | None:
+    return NameHead.of(fingerprint, heads.layer, arrays) if (arrays := heads.part("names")) else None
 
 
 def inputs(passage: Passage) -> Any:
     """Each token's vector, and clues to what the tokenizer threw away: white space and capitals."""
-    text, clues, done = passage.text, [], 0
-    for start, end in zip(passage.starts.tolist(), passage.ends.tolist(), strict=True):
-        gap, token = text[done:start], text[start:end]
+    text, starts, ends = passage.text, passage.starts, passage.ends
+    scaled = np.zeros((len(starts), CLUES), passage.vectors.dtype)
+    previous = np.concatenate([[0], ends])[:-1]
+    for at in np.flatnonzero(previous < starts).tolist():
+        gap = text[previous[at] : starts[at]]
         line = "\n" in gap or "\r" in gap
-        clues.append(
-            (gap.isspace() and not line, line, token[:1].isupper(), token.isupper(), token.islower())
-        )
-        done = end
-    scaled = np.array(clues, passage.vectors.dtype).reshape(-1, CLUES) * _CLUE_SIZE
+        scaled[at, :2] = gap.isspace() and not line, line
+    for at, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
+        if not "一" <= (token := text[start:end]) <= "鿿":
+            scaled[at, 2:] = token[:1].isupper(), token.isupper(), token.islower()
+    scaled *= _CLUE_SIZE
     return np.hstack([passage.vectors, scaled])
 
 
-def forward(
+def tag_scores(
     arrays: Mapping[str, Any], tokens: Any, segments: Sequence[Span], product: Callable[[Any, Any], Any]
-) -> tuple[Any, Any, Any, Any]:
-    """The first layer's output, its windows, the second layer's output, and the scores."""
-    alone = np.maximum(product(tokens, arrays["token"]) + arrays["token.bias"], 0)
-    before, after = np.roll(alone, 1, 0), np.roll(alone, -1, 0)
-    before[[start for start, _ in segments]] = after[[end - 1 for _, end in segments]] = 0
-    windows = np.hstack([before, alone, after])
-    together = np.maximum(product(windows, arrays["window"]) + arrays["window.bias"], 0)
-    return alone, windows, together, product(alone + together, arrays["tags"]) + arrays["tags.bias"]
+) -> Any:
+    """[token, tag]. It takes numpy's arrays when linking, and torch's when training."""
+    alone = (product(tokens, arrays["token"]) + arrays["token.bias"]).clip(min=0)
+    rows = np.arange(len(alone))
+    windows = alone[np.stack([np.roll(rows, 1), rows, np.roll(rows, -1)], 1)]
+    windows[[start for start, _ in segments], 0] = windows[[end - 1 for _, end in segments], 2] = 0
+    together = (product(windows.reshape(len(rows), -1), arrays["window"]) + arrays["window.bias"]).clip(min=0)
+    return product(alone + together, arrays["tags"]) + arrays["tags.bias"]
 
 
 def _quiet_product(rows: Any, weights: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nsp_el.detection.head import CLUES, WIDTH, array_shapes, forward, inputs
+from nsp_el.detection.head import CLUES, array_shapes, inputs, tag_scores
 from nsp_el.detection.tags import FIRST, INNER, LAST, NAME_TYPES, ONLY, TAGS, tag_chances
 from nsp_el.records.passage import Passage
 from nsp_el.records.results import Span
@@ -38,7 +38,7 @@ class TaggedSegment:
     allowed: Any
 
 
-def lessons(passage: Passage, labels: Iterable[NameLabel]) -> Iterator[TaggedSegment]:
+def tagged_segments(passage: Passage, labels: Iterable[NameLabel]) -> Iterator[TaggedSegment]:
     """Tokens that no label touches are outside any name. Of overlapping labels the longest counts."""
     if not passage.segments:
         return
@@ -67,66 +67,61 @@ def lessons(passage: Passage, labels: Iterable[NameLabel]) -> Iterator[TaggedSeg
 
 
 def train(
-    course: Sequence[TaggedSegment], *, epochs: int, rate: float, start: Mapping[str, Any] | None = None
+    examples: Sequence[TaggedSegment], *, epochs: int, rate: float, start: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
-    """A head's arrays, by AdamW from `start` or from nothing. The same lessons give the same head."""
+    """A head's arrays, from `start` or from nothing. The same examples give the same head."""
+    import torch
+
     random = np.random.default_rng(0)
-    shapes = array_shapes(course[0].tokens.shape[1] - CLUES)
-    zeros = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
-    anchor = start or zeros
-    arrays = {
-        name: anchor[name] + (0 if start else random.standard_normal(shape, np.float32) * 0.03)
+    shapes = array_shapes(examples[0].tokens.shape[1] - CLUES)
+    # What is trained is the change, so that weight decay leads back to `start`.
+    anchor = {name: torch.tensor(start[name] if start else 0.0) for name in shapes}
+    changes = {
+        name: torch.tensor(
+            random.standard_normal(shape, np.float32) * (0 if start else 0.03)
+        ).requires_grad_()
         for name, shape in shapes.items()
     }
-    means, squares = dict(zeros), dict(zeros)
-    batches = [batch for _ in range(epochs) for batch in _batches(course, random)]
+    optimiser = torch.optim.AdamW(changes.values(), betas=(0.9, 0.99), weight_decay=_DECAY, fused=True)
+    batches = [batch for _ in range(epochs) for batch in _batches(examples, random)]
     # Drawing a fresh mask for every input would take longer than the rest of a step.
-    pool = (random.random((4096, shapes["token"][0])) >= _DROPOUT).astype(np.float32) / (1 - _DROPOUT)
-    pool[:, -CLUES:] = 1
+    masks = (random.random((4096, shapes["token"][0])) >= _DROPOUT).astype(np.float32) / (1 - _DROPOUT)
+    masks[:, -CLUES:] = 1
     for step, batch in enumerate(batches, 1):
-        tokens = np.concatenate([lesson.tokens for lesson in batch], dtype=np.float32)
-        tokens *= pool[random.integers(len(pool), size=len(tokens))]
-        pace = rate * min(step / 20, 1 - (step - 1) / len(batches))
-        for name, gradient in _gradients(arrays, tokens, batch).items():
-            means[name] = 0.9 * means[name] + 0.1 * gradient
-            squares[name] = 0.99 * squares[name] + 0.01 * gradient**2
-            change = means[name] / (np.sqrt(squares[name] / (1 - 0.99**step)) + 1e-8)
-            arrays[name] -= pace * (change + _DECAY * (arrays[name] - anchor[name]))
-    return arrays
+        tokens = np.concatenate([one.tokens for one in batch], dtype=np.float32)
+        tokens *= masks[random.integers(len(masks), size=len(tokens))]
+        segments = list(pairwise(accumulate((len(one.tokens) for one in batch), initial=0)))
+        with torch.enable_grad():
+            arrays = {name: anchor[name] + change for name, change in changes.items()}
+            scores = tag_scores(arrays, torch.from_numpy(tokens), segments, torch.matmul)
+        allowed = np.concatenate([one.allowed for one in batch])
+        scores.backward(
+            torch.from_numpy(loss_slope(scores.detach().numpy(), segments, allowed) / _BATCH_TOKENS)
+        )
+        optimiser.param_groups[0]["lr"] = rate * min(step / 20, 1 - (step - 1) / len(batches))
+        optimiser.step()
+        optimiser.zero_grad()
+    return {name: (anchor[name] + change).detach().numpy() for name, change in changes.items()}
 
 
-def _batches(course: Sequence[TaggedSegment], random: np.random.Generator) -> list[list[TaggedSegment]]:
+def loss_slope(scores: Any, segments: Sequence[Span], allowed: Any) -> Any:
+    """The loss is minus the log of the probability that the tagging is one which the labels allow.
+
+    In a conditional random field its slope is each tag's probability, less that given the labels.
+    """
+    slope = tag_chances(scores, segments) - tag_chances(scores, segments, allowed)
+    return slope.round(6).astype(np.float32)  # tiny values would become denormal, and many times slower
+
+
+def _batches(examples: Sequence[TaggedSegment], random: np.random.Generator) -> list[list[TaggedSegment]]:
     """Segments of about one length go together, since a batch takes as many steps as its longest."""
-    lengths = np.array([len(lesson.tokens) for lesson in course])
+    lengths = np.array([len(one.tokens) for one in examples])
     batches: list[list[TaggedSegment]] = []
     filled = _BATCH_TOKENS
-    for index in np.argsort(lengths * random.uniform(0.7, 1.3, len(course))):
+    for index in np.argsort(lengths * random.uniform(0.7, 1.3, len(examples))):
         if filled >= _BATCH_TOKENS:
             batches.append([])
             filled = 0
-        batches[-1].append(course[index])
+        batches[-1].append(examples[index])
         filled += lengths[index]
     return [batches[index] for index in random.permutation(len(batches))]
-
-
-def _gradients(arrays: Mapping[str, Any], tokens: Any, batch: Sequence[TaggedSegment]) -> dict[str, Any]:
-    """Of minus the log of the chance that the tagging is one which the labels allow."""
-    segments = list(pairwise(accumulate((len(lesson.tokens) for lesson in batch), initial=0)))
-    alone, windows, together, scores = forward(arrays, tokens, segments, np.matmul)
-    allowed = np.concatenate([lesson.allowed for lesson in batch])
-    by_score = tag_chances(scores, segments) - tag_chances(scores, segments, allowed)
-    # Tiny values would become denormal floats, which are many times slower to multiply.
-    by_score = (by_score.round(6) / _BATCH_TOKENS).astype(np.float32)
-    by_sum = by_score @ arrays["tags"].T
-    by_together = by_sum * (together > 0)
-    by_before, by_self, by_after = np.hsplit(by_together @ arrays["window"].T, [WIDTH, 2 * WIDTH])
-    by_before[[start for start, _ in segments]] = by_after[[end - 1 for _, end in segments]] = 0
-    by_alone = (by_sum + by_self + np.roll(by_before, -1, 0) + np.roll(by_after, 1, 0)) * (alone > 0)
-    gradients = {}
-    for name, given, by_output in (
-        ("token", tokens, by_alone),
-        ("window", windows, by_together),
-        ("tags", alone + together, by_score),
-    ):
-        gradients[name], gradients[f"{name}.bias"] = given.T @ by_output, by_output.sum(0)
-    return gradients

@@ -61,7 +61,8 @@ class TypeHead:
         """
         chances = self.chances(np.atleast_2d(vectors)).mean(0)
         for hint in hints:
-            chances *= np.where(np.isin(self.types, _KIN.get(hint, hint)), _HINT ** (1 / len(hints)), 1)
+            kin = _KIN.get(hint, (hint,))
+            chances[[kind in kin for kind in self.types]] *= _HINT ** (1 / len(hints))
         return self.types[chances.argmax()], float(chances.max() / chances.sum())
 
     def to_arrays(self, prefix: str) -> dict[str, Floats]:

@@ -132,7 +132,7 @@ def _learn(
         notes.append(note)
         profile = replace(profile, types=typing[0], typed=typing[1]) if typing else profile
     if profile.detection or profile.precedents or profile.types:
-        profile = replace(profile, height=linker.pipeline.height)
+        profile = replace(profile, height=linker.pipeline.layer / linker.scorer.depth)
     if "names" in parts and (names := names or _bare_names(linker, known)):
         lessons, said = learn_names(linker.names, names, seed=seed)
         notes += said

@@ -13,6 +13,7 @@ from nsp_el.files.envelope import check_model
 from nsp_el.files.labelled import LabelledText
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.linking.decision import decide
+from nsp_el.linking.models import linking_model
 from nsp_el.linking.pipeline import CANDIDATES, CandidateRetriever, Pipeline, SpanDetector
 from nsp_el.linking.profile import Profile
 from nsp_el.linking.windows import joined
@@ -31,7 +32,9 @@ from nsp_el.scoring.scorer import Scorer
 class Linker:
     """Links mentions to the knowledge base `kb`. Threads may share one, and it pickles for other processes.
 
-    - `model`: a Hugging Face name or a folder. `device`: "auto", "cpu", "cuda", "cuda:N" or "mps".
+    - `model`: a Hugging Face name or a folder. The default is the profile's, or else our own reader, which
+      needs no download. "paper" runs google-bert/bert-base-chinese.
+    - `device`: "auto", "cpu", "cuda", "cuda:N" or "mps".
     - `scorer`: a loaded model to share, in place of `model` and `device`.
     - `preset`: "default", "fast", "thorough" or "paper".
     - `profile`: a folder that `fit` wrote.
@@ -90,7 +93,7 @@ class Linker:
             kb, max_candidates=CANDIDATES if max_candidates is None else max_candidates
         ).max_candidates
 
-        scorer = scorer or Scorer.for_preset(preset, model, device=device)
+        scorer = scorer or Scorer.for_preset(preset, model or linking_model(settings, fitted), device=device)
         check_model(fitted.model, fitted.fingerprint, scorer.checkpoint.name, scorer.checkpoint.fingerprint)
         self.kb, self.preset, self.profile, self.scorer = kb, preset, fitted, scorer
         self.pipeline = Pipeline(
@@ -149,16 +152,14 @@ class Linker:
 
         With `thorough`, every mention is re-ranked, whatever the preset.
         """
-        for batch in self.pipeline.batches(texts):
-            self.pipeline.run(batch, self.detector, self.retriever, thorough=thorough)
+        for batch in self.pipeline.run(texts, self.detector, self.retriever, thorough=thorough):
             yield from batch
 
     def type_mentions(self, documents: Iterable[str | Document]) -> Iterator[list[str]]:
         """The type of each mention of each of the `documents`, judged without the KB's candidates."""
 
         def typed() -> Iterator[tuple[DocumentRecord, list[Mention]]]:
-            for batch in self.pipeline.batches(documents):
-                self.pipeline.run(batch, self.detector, None)
+            for batch in self.pipeline.run(documents, self.detector, None):
                 yield from ((record, self._decided(record)) for record in batch)
 
         return ([mention.type for mention in result.mentions] for result in joined(typed()))
@@ -177,13 +178,13 @@ class Linker:
         return type(self)(self.kb, **{**self._options, "profile": profile})
 
     def _link(self, texts: Iterable[str | Document]) -> Iterator[LinkedText]:
+        def is_bare(record: DocumentRecord) -> bool:
+            return self._matches_names and record.is_whole and is_whole(record.document)
+
         def answered() -> Iterator[tuple[DocumentRecord, list[Mention]]]:
-            for batch in self.pipeline.batches(texts):
-                bare = [
-                    one for one in batch if self._matches_names and one.is_whole and is_whole(one.document)
-                ]
+            for batch in self.pipeline.run(texts, self.detector, self.retriever, skip=is_bare):
+                bare = list(filter(is_bare, batch))
                 matched = dict(zip(bare, self._matched([one.document for one in bare]), strict=True))
-                self.pipeline.run([one for one in batch if one not in matched], self.detector, self.retriever)
                 yield from ((one, [matched[one]] if one in matched else self._decided(one)) for one in batch)
 
         return joined(answered())

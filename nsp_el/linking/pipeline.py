@@ -3,7 +3,7 @@
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Protocol
@@ -11,17 +11,18 @@ from typing import Protocol
 import numpy as np
 
 from nsp_el.detection.detector import Detector
-from nsp_el.detection.head import shipped_head
+from nsp_el.detection.tags import Tagging
 from nsp_el.duel_types import DUEL_TYPES
-from nsp_el.entity_types.built_in import BuiltInTypes
-from nsp_el.entity_types.examples import Example, mention_examples
+from nsp_el.entity_types.examples import Example
 from nsp_el.entity_types.head import TypeHead
+from nsp_el.entity_types.learning import TYPES
 from nsp_el.entity_types.vectors import example_vectors
 from nsp_el.files.documents import check_span
 from nsp_el.kb.identity import Follower
 from nsp_el.kb.store import KnowledgeBase
+from nsp_el.linking.models import heads_for
 from nsp_el.linking.profile import Profile
-from nsp_el.linking.windows import batches, windows
+from nsp_el.linking.windows import batches, reading_ahead, remembered, windows
 from nsp_el.maths import unit
 from nsp_el.presets import Preset
 from nsp_el.prompts.templates import Prompt
@@ -30,13 +31,14 @@ from nsp_el.ranking.paper import PaperRanker
 from nsp_el.ranking.precedents import Precedents
 from nsp_el.ranking.ranker import Ranker
 from nsp_el.ranking.reranker import Reranker
-from nsp_el.ranking.table import Signal, built_in_weights
+from nsp_el.ranking.table import Signal, built_in_weights, weighed
 from nsp_el.records.document import CandidateRecord, DocumentRecord, MentionRecord
 from nsp_el.records.entity import Match
 from nsp_el.records.passage import Passage
 from nsp_el.records.results import Document, Span
 from nsp_el.retrieval.lending import add_short_forms
 from nsp_el.retrieval.retriever import Retriever
+from nsp_el.scoring.devices import cpu_threads
 from nsp_el.scoring.passages import read_passages
 from nsp_el.scoring.reading import Reading
 from nsp_el.scoring.scorer import Scorer
@@ -45,8 +47,7 @@ from nsp_el.text.normalise import normalise
 CANDIDATES = 32
 _NAMESAKES = 512  # the most that are shortlisted by context, or put to the paper's recipe
 # Characters. A GPU needs large batches. On a CPU, small ones give results sooner at the same speed.
-_CPU_BATCH, _GPU_BATCH = 2048, 32_768
-_MASKED_SAMPLES = 160
+_CPU_BATCH, _GPU_BATCH = 1024, 32_768
 
 
 class SpanDetector(Protocol):
@@ -81,8 +82,6 @@ class Pipeline:
         unknown_names: bool,
     ) -> None:
         self._kb, self._scorer, self._precedents = kb, scorer, Follower(kb, profile.precedents)
-        self.height = profile.height or preset.height
-        self.layer = layer = scorer.layer_at(self.height)
         self.detector = Detector(
             kb,
             weights=profile.detection,
@@ -96,16 +95,18 @@ class Pipeline:
             self.ranker = PaperRanker(scorer, prompt, preset, {e.type: e.type for e in types} or DUEL_TYPES)
             return
         self._namesakes = max(max_candidates or 0, _NAMESAKES)
-        adapted = profile.detection and profile.detection.head
-        self._has_head = bool(adapted or shipped_head(scorer.checkpoint.fingerprint, layer))
-        self.built_in = built_in = BuiltInTypes(scorer, layer)
-        self._types = profile.types or built_in.mentions
+        self.heads = heads = heads_for(scorer, preset, profile.height)
+        self.layer, self._centres = layer, centres = heads.layer, heads.part("centres")
+        self._mention_types, description_types = (
+            TypeHead.from_arrays(TYPES, heads.arrays, part) for part in ("mention_types", "description_types")
+        )
+        self._types = profile.types or self._mention_types
         if types:
             vectors, _ = example_vectors(scorer, types, layer, "Learning your types")
             self._types = TypeHead.fit(vectors, [example.type for example in types])
-        examples = mention_examples(chinese=scorer.knows_chinese)
-        samples = [(one.text, one.span) for one in examples[:: 1 + len(examples) // _MASKED_SAMPLES]]
-        first, second = profile.weights_over(*built_in_weights(signals, self.height))
+        first, second = profile.weights_over(*built_in_weights(signals, heads.weights))
+        signals = weighed(signals, first, second)
+        self._weighs_context = any(signal.name == "context" for signal in signals)
         self.ranker = Ranker(
             kb=kb,
             preset=_thorough(preset) if profile.reranks_all else preset,
@@ -113,11 +114,11 @@ class Pipeline:
                 scorer,
                 layer,
                 preset.description,
-                built_in.centres,
-                built_in.descriptions.chances if scorer.knows_chinese else None,
+                centres,
+                description_types.chances if scorer.knows_chinese else None,
                 delete_mention=prompt.delete_mention,
             ),
-            reranker=Reranker(scorer, prompt, preset, layer, samples),
+            reranker=Reranker(scorer, prompt, preset, layer, centres, [signal.name for signal in signals]),
             signals=signals,
             first=first,
             second=second,
@@ -131,33 +132,45 @@ class Pipeline:
         """The profile's, under the ids that those entities have in the KB now."""
         return self._precedents.current()
 
-    def batches(self, texts: Iterable[str | Document]) -> Iterator[list[DocumentRecord]]:
-        return batches(windows(texts), _CPU_BATCH if self._scorer.device == "cpu" else _GPU_BATCH)
-
     def run(
         self,
-        records: Sequence[DocumentRecord],
+        texts: Iterable[str | Document],
         detector: SpanDetector,
         retriever: CandidateRetriever | None,
         *,
         thorough: bool = False,
-    ) -> None:
-        """Without a retriever, the mentions are only typed."""
-        ranker = self.ranker
-        self._find(records, detector, retriever)
-        if isinstance(ranker, Ranker):
-            preset = _thorough(ranker.preset) if thorough else ranker.preset
-            ranker = replace(ranker, preset=preset, precedents=self.precedents)
-        ranker.rank(records)
+        skip: Callable[[DocumentRecord], bool] = lambda record: False,
+    ) -> Iterator[list[DocumentRecord]]:
+        """Batches of records, filled in unless `skip` says not. Without a retriever, they are only typed."""
+
+        def read(batch: list[DocumentRecord]) -> dict[DocumentRecord, Passage | None]:
+            return self._read([record for record in batch if not skip(record)])
+
+        waiting = batches(windows(texts), _CPU_BATCH if self._scorer.device == "cpu" else _GPU_BATCH)
+        earlier: Sequence[MentionRecord] = ()
+        for batch, passages in (
+            reading_ahead(waiting, read) if cpu_threads() > 1 else ((b, read(b)) for b in waiting)
+        ):
+            batch[0].earlier, ranker = earlier, self.ranker
+            self._find(passages, detector, retriever)
+            if isinstance(ranker, Ranker):
+                preset = _thorough(ranker.preset) if thorough else ranker.preset
+                ranker = replace(ranker, preset=preset, precedents=self.precedents)
+            ranker.rank(list(passages))
+            earlier = () if batch[-1].is_last else remembered(batch[-1])
+            yield batch
 
     def pairs(
         self, document: Document, retriever: CandidateRetriever
     ) -> Iterator[tuple[MentionRecord, list[Reading]]]:
         """Each given mention that has candidates, with the pair that would put each to the model."""
+        earlier: Sequence[MentionRecord] = ()
         for record in windows([document]):
-            self._find([record], self.detector, retriever)
+            record.earlier = earlier
+            self._find(self._read([record]), self.detector, retriever)
             if isinstance(self.ranker, Ranker):
                 replace(self.ranker, precedents=self.precedents).first_stage([record])
+            earlier = remembered(record)
             asker = self.ranker.reranker if isinstance(self.ranker, Ranker) else self.ranker
             for mention in filter(lambda one: one.candidates, record.mentions):
                 question = asker.ask(mention)
@@ -174,32 +187,38 @@ class Pipeline:
         return list(found.values())
 
     def _find(
-        self, records: Sequence[DocumentRecord], detector: SpanDetector, retriever: CandidateRetriever | None
+        self,
+        passages: Mapping[DocumentRecord, Passage | None],
+        detector: SpanDetector,
+        retriever: CandidateRetriever | None,
     ) -> None:
-        """The paper's recipe has no use for the one pass, and reads each mention apart from the others."""
-        reads_once = isinstance(self.ranker, Ranker)
-        passages = self._read(records) if reads_once else [None] * len(records)
-        for record, passage in zip(records, passages, strict=True):
+        for record, passage in passages.items():
+            tagging = self.detector.tag(passage) if passage else None
             if record.document.spans is None:
-                self._detect(record, detector, passage)
+                self._detect(record, detector, passage, tagging)
             if passage:
-                self._observe(record, passage)
+                self._observe(record, passage, tagging)
         if retriever:
             matches = cache(lambda name: self.matches(name, retriever))
-            for mention in (mention for record in records for mention in record.mentions):
+            for mention in (mention for record in passages for mention in record.mentions):
                 mention.candidates = list(map(CandidateRecord, matches(mention.name)))
-            for record in records if reads_once else ():
+            for record in passages if isinstance(self.ranker, Ranker) else ():
                 add_short_forms(record, self._kb)
 
-    def _read(self, records: Sequence[DocumentRecord]) -> Sequence[Passage | None]:
+    def _read(self, records: Sequence[DocumentRecord]) -> dict[DocumentRecord, Passage | None]:
+        """The paper's recipe has no use for the one pass, and reads each mention apart from the others."""
+        if not isinstance(self.ranker, Ranker):
+            return dict.fromkeys(records)
         texts = [record.document.text[slice(*record.window)] for record in records]
         wanted = [None if record.document.spans is None else _local_spans(record) for record in records]
-        return read_passages(self._scorer, texts, self.layer, wanted)
+        return dict(zip(records, read_passages(self._scorer, texts, self.layer, wanted), strict=True))
 
-    def _detect(self, record: DocumentRecord, detector: SpanDetector, passage: Passage | None) -> None:
+    def _detect(
+        self, record: DocumentRecord, detector: SpanDetector, passage: Passage | None, tagging: Tagging | None
+    ) -> None:
         text, offset = record.document.text, record.window[0]
         if passage and detector is self.detector:
-            found = {one.span: one.type for one in self.detector.find(passage)}
+            found = {one.span: one.type for one in self.detector.choose(passage.text, tagging)}
         else:
             window = text[slice(*record.window)]
             found = {
@@ -209,19 +228,20 @@ class Pipeline:
         precedents = self.precedents
         record.mentions = [mention for mention in mentions if not precedents.is_no_name(mention)]
 
-    def _observe(self, record: DocumentRecord, passage: Passage) -> None:
-        spans, centres = _local_spans(record), self.built_in.centres
+    def _observe(self, record: DocumentRecord, passage: Passage, tagging: Tagging | None) -> None:
+        centres, usual = self._centres, self.heads.usual_cosines
         alike: dict[object, list[MentionRecord]] = defaultdict(list)
-        name_chances = self.detector.name_chances(passage, spans)
-        for mention, span, chances in zip(record.mentions, spans, name_chances, strict=True):
-            mention.vector, (mention.name_chance, mention.inside_chance) = passage.vector(span), chances
-            mention.plain_chance = max(0.0, 1 - sum(chances)) * self._has_head
+        for mention, span in zip(record.mentions, _local_spans(record), strict=True):
+            mention.vector = passage.vector(span)
             mention.direction = unit(mention.vector - centres["mention"])
-            mention.context = unit(passage.context(span) - centres["context"])
-            # Without Chinese the model has no examples to learn types from.
-            mention.types = (
-                self.built_in.mentions.chances(mention.vector) if self._scorer.knows_chinese else None
-            )
+            mention.usual_definition_cosine, mention.usual_use_cosine = usual["definition"], usual["use"]
+            if tagging:
+                mention.name_chance, mention.inside_chance = tagging.whole(span)[1], tagging.inside(span)
+                mention.plain_chance = max(0.0, 1 - mention.name_chance - mention.inside_chance)
+            if self._weighs_context:
+                mention.context = unit(passage.context(span) - centres["context"])
+            if self._scorer.knows_chinese:  # or it has had no examples to learn types from
+                mention.types = self._mention_types.chances(mention.vector)
             # What the detector took for one name has one type. Any other span is typed alone.
             alike[mention.key if mention.type else mention].append(mention)
         for same in alike.values():

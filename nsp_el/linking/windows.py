@@ -1,7 +1,9 @@
 """Cut a stream of documents into windows, and those into batches, so that memory stays flat."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 from nsp_el.errors import InputError
 from nsp_el.files.documents import check_span
@@ -13,24 +15,22 @@ WINDOW = 5000  # characters
 _REMEMBERED = 512  # names from earlier windows
 _LEAST_COST = 16  # so that a batch of short names ends too
 
+Batch = TypeVar("Batch")
+Read = TypeVar("Read")
+
 
 def windows(texts: Iterable[str | Document]) -> Iterator[DocumentRecord]:
-    """A record for each window, with a mention for each distinct span that was given.
-
-    The caller must fill in one window of a document before it asks for the next.
-    """
+    """A record for each window, with a mention for each distinct span that was given."""
     for text in texts:
         document = text if isinstance(text, Document) else Document(text)
         if not isinstance(document.text, str):
             raise InputError(f"Expected a text or a Document, not {document.text!r:.60}.")
         place = f"the text {document.text[:30]!r:.30}"
         spans = sorted({check_span(document.text, start, end, place) for start, end in document.spans or ()})
-        earlier: Sequence[MentionRecord] = ()
         for start, end in pieces(document.text, WINDOW) if document.text else [(0, 0)]:
             inside = spans[bisect_left(spans, (start,)) : bisect_left(spans, (end,))]
             mentions = [MentionRecord(document.text, span) for span in inside]
-            yield (record := DocumentRecord(document, (start, end), mentions, earlier))
-            earlier = () if record.is_last else _remembered(record)
+            yield DocumentRecord(document, (start, end), mentions)
 
 
 def batches(records: Iterable[DocumentRecord], characters: int) -> Iterator[list[DocumentRecord]]:
@@ -51,6 +51,32 @@ def batches(records: Iterable[DocumentRecord], characters: int) -> Iterator[list
         yield batch
 
 
+def reading_ahead(batches: Iterator[Batch], read: Callable[[Batch], Read]) -> Iterator[tuple[Batch, Read]]:
+    """Each batch with what `read` gives for it. A thread reads the next while the caller works on this one.
+
+    Python can use only one core, so the model would otherwise leave the rest idle meanwhile.
+    """
+    with ThreadPoolExecutor(1) as pool:
+        waiting: list[tuple[Batch, Future[Read]]] = []
+        failure = None
+        while True:
+            try:
+                batch = next(batches)
+            except StopIteration:
+                break
+            except Exception as error:  # what came before it is still given out first
+                failure = error
+                break
+            waiting.append((batch, pool.submit(read, batch)))
+            if len(waiting) > 1:
+                batch, reading = waiting.pop(0)
+                yield batch, reading.result()
+        for batch, reading in waiting:
+            yield batch, reading.result()
+        if failure:
+            raise failure
+
+
 def joined(answered: Iterable[tuple[DocumentRecord, list[Mention]]]) -> Iterator[LinkedText]:
     """One result for each document. Given spans are answered in the order that they were given."""
     mentions: list[Mention] = []
@@ -65,8 +91,8 @@ def joined(answered: Iterable[tuple[DocumentRecord, list[Mention]]]) -> Iterator
             mentions = []
 
 
-def _remembered(record: DocumentRecord) -> list[MentionRecord]:
-    """The first mention of a name is the one that defines it. The names last seen stay."""
+def remembered(record: DocumentRecord) -> list[MentionRecord]:
+    """For the next window: the names last seen, each by its first mention, which defines it."""
     firsts: dict[str, MentionRecord] = {}
     for mention in (*record.earlier, *record.mentions):
         if mention.candidates:

@@ -53,7 +53,10 @@ class Phraser:
         self._tokenizer, self._budget = scorer.tokenizer, budget
         self._total = min(_PAIR_TOKENS, scorer.max_tokens)
         self._respell = scorer.tokenizer.tidy if tidy else str
-        self._frames = (*prompt.first.split("{text}"), *prompt.second.split("{description}"))
+        self._frames = [
+            [Piece(part, tuple(self._tokenizer.encode(part))) for part in frame.split("{mention}")]
+            for frame in (*prompt.first.split("{text}"), *prompt.second.split("{description}"))
+        ]
         longest = Piece("", (scorer.tokenizer.unknown,) * _MENTION_TOKENS)
         if self._room(longest, [self._fill(frame, longest) for frame in self._frames]) < 8:
             raise InputError(f"The prompt leaves no room for text in {self._total} tokens. Shorten it.")
@@ -78,10 +81,11 @@ class Phraser:
             self._room(mention, frames),
         )
         on_left, on_right = share_budget(len(left.ids), len(right.ids), context)
+        left = left if len(left.ids) <= on_left else self._tail(left.text, on_left)
         return Question(
-            before + self._tail(left.text, on_left) + mention + self.head(right.text, on_right) + after,
+            before + left + mention + self._cut(right, on_right) + after,
             lead,
-            tuple(self.head(option.text, described) + close for option in options),
+            tuple(self._cut(option, described) + close for option in options),
         )
 
     def pair(self, question: Question, option: int) -> Reading:
@@ -93,14 +97,17 @@ class Phraser:
         ids, offsets = self._tokenizer.encode_with_offsets(text)
         return Piece(text[: offsets[tokens][0]] if len(ids) > tokens else text, tuple(ids[:tokens]))
 
+    def _cut(self, piece: Piece, tokens: int) -> Piece:
+        return piece if len(piece.ids) <= tokens else self.head(piece.text, tokens)
+
     def _tail(self, text: str, tokens: int) -> Piece:
         text = self._respell(text)
         ids, offsets = self._tokenizer.encode_with_offsets(text)
         dropped = max(0, len(ids) - tokens)
         return Piece(text[offsets[dropped - 1][1] :] if dropped else text, tuple(ids[dropped:]))
 
-    def _fill(self, frame: str, mention: Piece) -> Piece:
-        first, *rest = (Piece(part, tuple(self._tokenizer.encode(part))) for part in frame.split("{mention}"))
+    def _fill(self, frame: Sequence[Piece], mention: Piece) -> Piece:
+        first, *rest = frame
         return sum((mention + part for part in rest), first)
 
     def _room(self, mention: Piece, frames: Sequence[Piece]) -> int:

@@ -16,7 +16,6 @@ from nsp_el.text.normalise import normalise
 NIL = ""  # no entity has an empty id
 NOT_A_NAME = "\t"
 EVERY_CANDIDATE = ""  # in `rejected`, for a NIL of which it is not known what it turned down
-_USUAL_COSINE = 0.8  # of two uses of one word, which may or may not mean the same
 _PLACE_SIDE = 16  # characters
 
 Counts = Mapping[str, Mapping[str, int]]  # normalised name, entity id, count
@@ -71,7 +70,7 @@ class Precedents:
             others = None if total is None else total - direction * (answer == leave_out)
             if others is None or np.linalg.norm(others) < 0.5:  # no use but this one
                 return 0.0
-            return float((unit(others) * direction).sum()) - _USUAL_COSINE
+            return float((unit(others) * direction).sum()) - mention.usual_use_cosine
 
         for candidate in mention.candidates:
             own = candidate.entity.id

@@ -13,7 +13,6 @@ from nsp_el.records.document import MentionRecord
 from nsp_el.text.lexicon import lexicon
 from nsp_el.text.normalise import HAN, normalise
 
-_USUAL_DEFINED = 0.6  # the cosine of one name in two sentences
 _PROBABLY = 0.86  # the similarity below which a match is a guess
 _NEARBY = 64  # characters on each side in which a description's words are looked for
 _REACH = 64  # characters of a description that count, or a long one would always win
@@ -47,7 +46,7 @@ def defined(mention: MentionRecord) -> Any:
         bool(one.gloss) and normalise(one.match.name or one.entity.name) == mention.key
         for one in mention.candidates
     ]
-    return (cosines - _USUAL_DEFINED) * same
+    return (cosines - mention.usual_definition_cosine) * same
 
 
 def examples(mention: MentionRecord) -> Any:

@@ -1,23 +1,18 @@
 """The table of signals. To add one, write its function and give it a row."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cache
-from importlib import resources
 from typing import Any
 
 import numpy as np
-import orjson
 
 from nsp_el.errors import InputError
-from nsp_el.presets import PRESETS
 from nsp_el.ranking import signals
 from nsp_el.ranking.weights import BIAS, RIVALS, Weights
 from nsp_el.records.document import CandidateRecord, MentionRecord
 
 # When a signal is measured: after the one pass, from the labels, once repeats have voted, after re-ranking.
 FIRST, PRECEDENT, REPEATS, RERANKED = "first", "precedent", "repeated", "reranked"
-FITTED_WEIGHTS = "fitted_weights.json"  # benchmarks/ablation.py writes it
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +41,8 @@ def _all(value: Callable[[MentionRecord], float]) -> Callable[[MentionRecord], l
     return lambda mention: [value(mention)] * len(mention.candidates)
 
 
-# A row with no weights has them in the fitted file. No set that was fitted on has the others' evidence, so
-# theirs are set by reasoning.
+# A row with no weights has them in the model's folder, and is measured only if it does. No set that was
+# fitted on has the others' evidence, so theirs are set by reasoning, unless the folder has its own.
 # fmt: off
 SIGNALS = (
     Signal("types", signals.types, meaning="Whether the mention seems to be this kind of thing"),
@@ -129,9 +124,8 @@ def measure(mention: MentionRecord, table: Sequence[Signal], stage: str) -> None
             mention.signals[signal.name] = values
 
 
-def built_in_weights(table: Sequence[Signal], height: float) -> tuple[Weights, Weights]:
-    """For the first stage and the second, from the preset that reads nearest to `height`."""
-    fitted = _fitted()[min(_fitted(), key=lambda preset: abs(PRESETS[preset].height - height))]
+def built_in_weights(table: Sequence[Signal], fitted: Mapping[str, Any]) -> tuple[Weights, Weights]:
+    """For the first stage and the second: a model's `fitted` weights, and the table's for other signals."""
 
     def weights(stage: str, rows: Sequence[Signal]) -> Weights:
         # A caller's signal keeps even a weight of zero, for `fit` to move.
@@ -142,6 +136,7 @@ def built_in_weights(table: Sequence[Signal], height: float) -> tuple[Weights, W
     return weights("first", [one for one in table if one.stage != RERANKED]), weights("second", table)
 
 
-@cache
-def _fitted() -> dict[str, Any]:
-    return dict(orjson.loads(resources.files(__package__).joinpath(FITTED_WEIGHTS).read_bytes()))
+def weighed(table: Sequence[Signal], *stages: Weights) -> tuple[Signal, ...]:
+    """The signals that have a weight, and so are worth measuring."""
+    names = {name for weights in stages for name in (*weights.ranking, *weights.linking)}
+    return tuple(signal for signal in table if signal.name in names)

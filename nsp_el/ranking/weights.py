@@ -74,5 +74,7 @@ class Weights:
 
 
 def _weigh(weights: Mapping[str, float], values: Values) -> Any:
-    terms = (weight * values[name] for name, weight in weights.items() if name in values)
-    return sum(terms, np.zeros(len(next(iter(values.values())))))
+    names = [name for name in weights if name in values]
+    if not names:
+        return np.zeros(len(next(iter(values.values()))))
+    return np.array([weights[name] for name in names]) @ np.array([values[name] for name in names])

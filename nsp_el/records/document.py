@@ -78,6 +78,8 @@ class MentionRecord:
     context: Any = field(default=None, repr=False)  # the direction of its whole segment
     masked: Any = field(default=None, repr=False)  # the direction of what the context alone expects
     types: Any = field(default=None, repr=False)  # the chance of each of DuEL's types
+    usual_definition_cosine: float = 0.0  # with this model, between a name in a text and in a definition
+    usual_use_cosine: float = 0.0  # and between two uses of a name, which may or may not mean the same
     name_chance: float = 0.0
     inside_chance: float = 0.0
     plain_chance: float = 0.0
@@ -88,6 +90,7 @@ class MentionRecord:
     reranked: bool = False
     chances: Any = ()
     contributions: dict[str, Any] = field(default_factory=dict, repr=False)
+    _key: str | None = field(default=None, init=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -97,7 +100,9 @@ class MentionRecord:
     @property
     def key(self) -> str:
         """The mention once normalised."""
-        return normalise(self.name)
+        if self._key is None:
+            self._key = normalise(self.name)
+        return self._key
 
     @property
     def entities(self) -> list[Entity]:

@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from nsp_el.cache import digest
-from nsp_el.defaults import DEFAULT_MODEL
 from nsp_el.kb.store import KnowledgeBase
 
 
 def linker_settings(kb: Path | None, options: Mapping[str, Any]) -> dict[str, str]:
     """Files count by their content, so a run can move to another machine. The device does not count."""
-    model = options.get("model") or DEFAULT_MODEL
-    chosen = {**options, "model": Path(model) if Path(model).is_dir() else model}
+    model = options.get("model")
+    chosen = {**options, "model": Path(model) if model and Path(model).is_dir() else model or "the default"}
     settings = {
         f"--{name.replace('_', '-')}": _content(value) if isinstance(value, Path) else str(value)
         for name, value in chosen.items()

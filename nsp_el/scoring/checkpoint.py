@@ -1,4 +1,4 @@
-"""Find a model's files, on disk or on the Hugging Face hub, and tell one model from another."""
+"""Find a model's files, in the package, on disk or on the hub, and tell one model from another."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -11,13 +11,19 @@ from typing import Any
 import orjson
 
 from nsp_el.cache import digest
-from nsp_el.defaults import DEFAULT_MODEL
+from nsp_el.defaults import BASE_MODEL, READER
 from nsp_el.errors import ModelError
+from nsp_el.scoring.eight_bit import EIGHT_BIT_FILE
 
+MODELS = Path(__file__).parent.parent / "models"
 # One file of each group is needed; the first that exists is taken.
-_FILES = (("config.json",), ("vocab.txt", "tokenizer.json"), ("model.safetensors", "pytorch_model.bin"))
-# The built-in weights were fitted with this revision of the default model.
-_REVISION, _FINGERPRINT = "8f23c25b06e129b6c986331a13d8d025a92cf0ea", "19c23c63ab70952d"
+_FILES = (
+    ("config.json",),
+    ("vocab.txt", "tokenizer.json"),
+    ("model.safetensors", "pytorch_model.bin", EIGHT_BIT_FILE),
+)
+# The package's heads for bert-base-chinese were fitted with this revision of it.
+_REVISION, BASE_FINGERPRINT = "8f23c25b06e129b6c986331a13d8d025a92cf0ea", "19c23c63ab70952d"
 
 logger = logging.getLogger(__name__)
 
@@ -31,23 +37,48 @@ class Checkpoint:
     config: dict[str, Any]
     vocabulary: dict[str, int]
     fingerprint: str
+    files: tuple[Path, Path, Path]  # of the config, the vocabulary and the weights
+
+    @property
+    def links_only(self) -> bool:
+        """Whether training has made it a linker's alone, as it has our reader."""
+        return bool(self.config.get("nsp_el_links_only"))
+
+
+def fitted_model(name: str, fingerprint: str) -> str:
+    """The model that a profile was fitted with, or "" if it names none.
+
+    Any name but bert-base-chinese's may be that of a folder which has moved, so it is not sent to the hub.
+    """
+    if name in ("", READER) or Path(name).expanduser().is_dir():
+        return name
+    if fingerprint == BASE_FINGERPRINT or name == BASE_MODEL:
+        return BASE_MODEL
+    try:
+        _on_hub(name, None, _FILES[0], download=False)
+    except ModelError as error:
+        raise ModelError(
+            f"The profile was fitted with the model {name}, which is not here. "
+            "Pass it with --model, or fit again."
+        ) from error
+    return name
 
 
 def find_checkpoint(model: str | Path) -> Checkpoint:
-    """A folder, or a name on the hub. A cached copy needs no network, which keeps start-up short."""
+    """Our reader, a folder, or a name on the hub. A cached copy needs no network."""
     name = str(model)
-    if (folder := Path(name).expanduser()).is_dir():
+    if (folder := MODELS / "reader" if name == READER else Path(name).expanduser()).is_dir():
         return _open(name, partial(_in_folder, name, folder))
-    if name != DEFAULT_MODEL:
+    if name != BASE_MODEL:
         return _open(name, partial(_on_hub, name, None))
     # An earlier download, or a mirror, may have the pinned files only as its main branch.
     for revision, download in ((_REVISION, False), (None, False), (_REVISION, True)):
         with suppress(ModelError):
             found = _open(name, partial(_on_hub, name, revision, download=download))
-            if revision or found.fingerprint == _FINGERPRINT:
+            if revision or found.fingerprint == BASE_FINGERPRINT:
                 return found
     found = _open(name, partial(_on_hub, name, None))
-    if found.fingerprint != _FINGERPRINT:
+    if found.fingerprint != BASE_FINGERPRINT:
         logger.warning(
             "Revision %s of %s could not be fetched. Another is used, which may be less accurate.",
             _REVISION,
@@ -67,7 +98,8 @@ def _open(name: str, find: Callable[[Sequence[str]], Path]) -> Checkpoint:
         )
     vocabulary_file, weights_file = map(find, _FILES[1:])
     fingerprint = digest(vocabulary_file.read_bytes(), _sample(weights_file))
-    return Checkpoint(name, config_file.parent, config, _parse(vocabulary_file, _vocabulary), fingerprint)
+    vocabulary, files = _parse(vocabulary_file, _vocabulary), (config_file, vocabulary_file, weights_file)
+    return Checkpoint(name, config_file.parent, config, vocabulary, fingerprint, files)
 
 
 def _in_folder(name: str, folder: Path, choices: Sequence[str]) -> Path:

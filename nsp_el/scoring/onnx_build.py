@@ -2,87 +2,106 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from tqdm import tqdm
 
 from nsp_el.errors import ModelError
 from nsp_el.scoring import onnx_graphs
 from nsp_el.scoring.checkpoint import Checkpoint
-from nsp_el.scoring.onnx_graphs import Spread
-from nsp_el.scoring.onnx_runtime import OnnxRuntime
+from nsp_el.scoring.devices import cpu_threads
+from nsp_el.scoring.eight_bit import EIGHT_BIT_FILE, EightBitWeights
+from nsp_el.scoring.onnx_graphs import Bert, Spread
+from nsp_el.scoring.onnx_runtime import OnnxRuntime, open_session
 from nsp_el.scoring.probes import check_nsp_head, probe_readings
-from nsp_el.scoring.reading import Reading, Runtime, pair
+from nsp_el.scoring.reading import Floats, Reading, pair
 from nsp_el.scoring.tokenizer import Tokenizer
-from nsp_el.scoring.torch_runtime import TorchRuntime, load_bert
 
 # Mean error in the margin, in logits. A sound int8 BERT is near 0.2; a saturating one is far above.
 _TOLERANCE = 0.75
+_MARGINS, _SPREAD = "calibration.margins", "calibration.spread."
 
 logger = logging.getLogger(__name__)
 
 
 def build(checkpoint: Checkpoint, tokenizer: Tokenizer, folder: Path) -> None:
     """Write the graphs to `folder`: in int8 if that agrees with fp32 on this processor, otherwise in fp32."""
-    bert = load_bert(checkpoint)
-    reference = TorchRuntime(bert, "cpu")
-    check_nsp_head(checkpoint, tokenizer, reference)
-    samples = probe_readings(tokenizer)
-    # The check reads the samples' sentences in reverse order, so it is not the text that set the scales.
-    checks = [_reversed(tokenizer, reading) for reading in samples]
-    expected = _margins(reference, checks)
-    for spreads in (measure_spreads(reference, samples), {}):
+    bert, checks = open_bert(checkpoint), _checks(tokenizer)
+    known = bert.weights if _MARGINS in bert.weights else calibrate(bert, tokenizer)
+    measured = {
+        name.removeprefix(_SPREAD): Spread(*known[name]) for name in known if name.startswith(_SPREAD)
+    }
+    probed, expected = known[_MARGINS]
+    check_nsp_head(checkpoint, probed)
+    for spreads in (measured, {}):
         write_graphs(bert, spreads, folder)
-        error = np.abs(_margins(OnnxRuntime(folder), checks) - expected).mean()
+        found = np.concatenate([output.margins for output in OnnxRuntime(folder).read(checks, ())])
+        error = np.abs(found - expected).mean()
         if error <= _TOLERANCE:
             return
         logger.warning("The int8 model is %.2f logits from fp32 here, so the slower fp32 is used.", error)
     raise ModelError(f"{checkpoint.name} does not run correctly in ONNX Runtime. Use --preset paper.")
 
 
-def write_graphs(bert: Any, spreads: Mapping[Any, Spread], folder: Path) -> None:
+def open_bert(checkpoint: Checkpoint) -> Bert:
+    """Only transformers knows all the ways in which it has saved weights. Ours need no such help."""
+    if (file := checkpoint.files[-1]).name == EIGHT_BIT_FILE:
+        return Bert(checkpoint.config, EightBitWeights(file))
+    from nsp_el.scoring.torch_runtime import load_bert, own_weights
+
+    bert = load_bert(checkpoint)
+    return Bert(bert.config.to_dict(), {name: one.numpy() for name, one in own_weights(bert).items()})
+
+
+def write_graphs(bert: Bert, spreads: Mapping[str, Spread], folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    (folder / "embeddings.onnx").write_bytes(onnx_graphs.embeddings_graph(bert))
+    (folder / "embeddings.onnx").write_bytes(onnx_graphs.embeddings_graph(bert, half=bool(spreads)))
     (folder / "margin.onnx").write_bytes(onnx_graphs.margin_graph(bert))
     if bert.has_masked_lm:
         (folder / "masked-lm.onnx").write_bytes(onnx_graphs.masked_lm_graph(bert, spreads))
-    layers = tqdm(bert.bert.encoder.layer, desc="Preparing the model (once)", unit="layer", disable=None)
-    for number, layer in enumerate(layers):
-        (folder / f"layer-{number:03}.onnx").write_bytes(onnx_graphs.layer_graph(bert, layer, spreads))
+    for index in range(bert.config["num_hidden_layers"]):
+        (folder / f"layer-{index:03}.onnx").write_bytes(onnx_graphs.layer_graph(bert, index, spreads))
 
 
-def measure_spreads(runtime: TorchRuntime, readings: Sequence[Reading]) -> dict[Any, Spread]:
-    """Watch the input of every large linear layer while the model reads."""
-    sums: dict[Any, torch.Tensor] = {}
+def calibrate(bert: Bert, tokenizer: Tokenizer) -> dict[str, Floats]:
+    """Run the model in fp32, for each large linear layer's `Spread` and the margins that int8 should give.
 
-    def watch(module: Any, inputs: tuple[torch.Tensor]) -> None:
-        x = inputs[0].flatten(0, -2).double()
-        sums[module] = sums.get(module, 0) + torch.stack([x**power for power in range(3)]).sum(1)
+    Our reader's weights come with these arrays. Only one layer is in memory at a time.
+    """
+    samples = probe_readings(tokenizer)
+    pairs, watched, found = [*samples, *_checks(tokenizer)], len(samples), {}
 
-    watched = [
-        module for module in runtime.bert.bert.encoder.modules() if isinstance(module, torch.nn.Linear)
-    ]
-    hooks = [m.register_forward_pre_hook(watch) for m in (*watched, runtime.bert.cls.predictions.decoder)]
-    for reading in readings:  # one at a time, so that no padding is measured
-        runtime.read([replace(reading, masks=range(len(reading.ids)))], ())
-    for hook in hooks:
-        hook.remove()
-    spreads = {}
-    for module, (count, total, squares) in sums.items():
-        mean = total / count
-        deviation = (squares / count - mean**2).clamp(min=1e-12).sqrt()
-        spreads[module] = Spread(mean.float().numpy(), deviation.float().numpy())
-    return spreads
+    def run(graph: bytes, feeds: Sequence[Mapping[str, Any]]) -> list[Floats]:
+        session = open_session(graph)
+        with ThreadPoolExecutor(cpu_threads()) as pool:
+            outputs, *inputs = zip(*pool.map(partial(session.run, None), feeds), strict=True)
+        for place, values in zip(session.get_outputs()[1:], inputs, strict=True):
+            x = np.concatenate(values[:watched])
+            found[_SPREAD + place.name] = np.stack([x.mean(0), np.maximum(x.std(0), 1e-6)])
+        return list(outputs)
+
+    parts = ("ids", "segments", "positions")
+    states = run(
+        onnx_graphs.embeddings_graph(bert, half=False),
+        [{part: np.array(getattr(one, part), np.int64) for part in parts} for one in pairs],
+    )
+    layers = range(bert.config["num_hidden_layers"])
+    for index in tqdm(layers, desc="Preparing the model (once)", unit="layer", leave=False, disable=None):
+        feeds = [
+            {"x": x, "rows": np.arange(len(x)), "bias": np.zeros((len(x),) * 2, x.dtype)} for x in states
+        ]
+        states = run(onnx_graphs.layer_graph(bert, index, None), feeds)
+    if bert.has_masked_lm:
+        run(onnx_graphs.masked_lm_graph(bert, None), [{"x": x} for x in states[:watched]])
+    margins = run(onnx_graphs.margin_graph(bert), [{"x": x[:1]} for x in states])
+    return {**found, _MARGINS: np.concatenate(margins).reshape(2, -1)}
 
 
-def _reversed(tokenizer: Tokenizer, reading: Reading) -> Reading:
-    middle = list(reading.segments).index(1)
-    return pair(tokenizer, reading.ids[middle:-1], reading.ids[1 : middle - 1])
-
-
-def _margins(runtime: Runtime, readings: Sequence[Reading]) -> Any:
-    return np.concatenate([output.margins for output in runtime.read(readings, ())])
+def _checks(tokenizer: Tokenizer) -> list[Reading]:
+    """The probes with their sentences in reverse order, so that they are not the text that set the scales."""
+    middles = [(one.ids, list(one.segments).index(1)) for one in probe_readings(tokenizer)]
+    return [pair(tokenizer, ids[middle:-1], ids[1 : middle - 1]) for ids, middle in middles]

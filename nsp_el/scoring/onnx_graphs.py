@@ -33,11 +33,29 @@ class Spread:
     deviation: Floats
 
 
+@dataclass(frozen=True)
+class Bert:
+    """A model's `config`, and its `weights` under transformers' names."""
+
+    config: Mapping[str, Any]
+    weights: Mapping[str, Floats]
+
+    @property
+    def has_masked_lm(self) -> bool:
+        return "cls.predictions.transform.dense.weight" in self.weights
+
+
 class _Graph:
-    def __init__(self, config: Any, spreads: Mapping[Any, Spread]) -> None:
-        self._config, self._spreads = config, spreads
+    """With no `spreads` it computes in fp32. With None, it also puts out each linear layer's input."""
+
+    def __init__(self, bert: Bert, spreads: Mapping[str, Spread] | None, prefix: str) -> None:
+        self._bert, self._spreads, self._prefix = bert, spreads, prefix
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
+        self._watched: list[str] = []
+
+    def weight(self, name: str) -> Floats:
+        return self._bert.weights[self._prefix + name]
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
         """Add a node. A string is an earlier value's name; anything else becomes a constant."""
@@ -50,10 +68,14 @@ class _Graph:
         self._constants.append(numpy_helper.from_array(np.asarray(value), f"constant{len(self._constants)}"))
         return self._constants[-1].name
 
-    def linear(self, x: str, *modules: Any, by_token: bool = False) -> list[str]:
+    def linear(self, x: str, *layers: str, by_token: bool = False) -> list[str]:
         """Apply linear layers that share an input: in int8 if its spread is known, otherwise in fp32."""
-        parameters = [(_array(module.weight).T, _array(module.bias)) for module in modules]
-        spread = self._spreads.get(modules[0])
+        parameters = [(self.weight(f"{name}.weight").T, self.weight(f"{name}.bias")) for name in layers]
+        key = self._prefix + layers[0]
+        if self._spreads is None:
+            self._nodes.append(helper.make_node("Identity", [x], [key]))
+            self._watched.append(key)
+        spread = (self._spreads or {}).get(key)
         if spread is None:
             return [self.op("Add", self.op("MatMul", x, weight), bias) for weight, bias in parameters]
         weight_size = np.sqrt(np.mean([np.square(weight).mean(1) for weight, _ in parameters], 0))
@@ -76,17 +98,15 @@ class _Graph:
                 outputs.append(self.op("DynamicQuantizeMatMul", *inputs, shift, domain=_CONTRIB))
         return outputs
 
-    def normalise(self, x: str, module: Any) -> str:
-        return self.op(
-            "LayerNormalization", x, _array(module.weight), _array(module.bias), epsilon=module.eps
-        )
+    def normalise(self, x: str, layer: str) -> str:
+        scale, bias = self.weight(f"{layer}.weight"), self.weight(f"{layer}.bias")
+        epsilon = self._bert.config.get("layer_norm_eps", 1e-12)
+        return self.op("LayerNormalization", x, scale, bias, epsilon=epsilon)
 
     def activate(self, x: str) -> str:
-        if self._config.hidden_act not in _ACTIVATIONS:
-            raise ModelError(
-                f"The activation {self._config.hidden_act} runs only with --preset paper or a GPU."
-            )
-        kind, domain = _ACTIVATIONS[self._config.hidden_act]
+        if (name := self._bert.config.get("hidden_act", "gelu")) not in _ACTIVATIONS:
+            raise ModelError(f"The activation {name} runs only with --preset paper or a GPU.")
+        kind, domain = _ACTIVATIONS[name]
         return self.op(kind, x, domain=domain)
 
     def finish(self, output: str, **inputs: tuple[int, int]) -> bytes:
@@ -98,7 +118,10 @@ class _Graph:
                 helper.make_tensor_value_info(name, kind, [None] * rank)
                 for name, (kind, rank) in inputs.items()
             ],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
+            [
+                helper.make_tensor_value_info(name, TensorProto.FLOAT, None)
+                for name in (output, *self._watched)
+            ],
             self._constants,
         )
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_CONTRIB, 1)]
@@ -108,56 +131,52 @@ class _Graph:
 _MATRIX, _INDICES = (TensorProto.FLOAT, 2), (TensorProto.INT64, 1)
 
 
-def _array(parameter: Any) -> Floats:
-    return np.asarray(parameter.detach().numpy(), dtype=np.float32)
-
-
-def embeddings_graph(bert: Any) -> bytes:
-    graph, tables = _Graph(bert.config, {}), bert.bert.embeddings
+def embeddings_graph(bert: Bert, *, half: bool = False) -> bytes:
+    """`half` keeps the table of words in half precision, which saves memory."""
+    graph = _Graph(bert, {}, "bert.embeddings.")
+    table = graph.weight("word_embeddings.weight").astype(np.float16 if half else np.float32)
     x = graph.op(
         "Sum",
-        graph.op("Gather", _array(tables.word_embeddings.weight), "ids"),
-        graph.op("Gather", _array(tables.token_type_embeddings.weight), "segments"),
-        graph.op("Gather", _array(tables.position_embeddings.weight), "positions"),
+        graph.op("Cast", graph.op("Gather", table, "ids"), to=TensorProto.FLOAT),
+        graph.op("Gather", graph.weight("token_type_embeddings.weight"), "segments"),
+        graph.op("Gather", graph.weight("position_embeddings.weight"), "positions"),
     )
-    return graph.finish(
-        graph.normalise(x, tables.LayerNorm), ids=_INDICES, segments=_INDICES, positions=_INDICES
-    )
+    return graph.finish(graph.normalise(x, "LayerNorm"), ids=_INDICES, segments=_INDICES, positions=_INDICES)
 
 
-def layer_graph(bert: Any, layer: Any, spreads: Mapping[Any, Spread]) -> bytes:
+def layer_graph(bert: Bert, index: int, spreads: Mapping[str, Spread] | None) -> bytes:
     """One layer's output for the tokens in `rows`, which attend to all of `x` through `bias`."""
-    graph, attention = _Graph(bert.config, spreads), layer.attention
-    heads = bert.config.num_attention_heads
-    head_size = bert.config.hidden_size // heads
+    graph = _Graph(bert, spreads, f"bert.encoder.layer.{index}.")
+    heads = bert.config["num_attention_heads"]
+    head_size = bert.config["hidden_size"] // heads
 
     def by_head(x: str, order: list[int]) -> str:
         return graph.op("Transpose", graph.op("Reshape", x, [0, heads, head_size]), perm=order)
 
     kept = graph.op("Gather", "x", "rows")
-    (query,) = graph.linear(kept, attention.self.query)
-    key, value = graph.linear("x", attention.self.key, attention.self.value)
+    (query,) = graph.linear(kept, "attention.self.query")
+    key, value = graph.linear("x", "attention.self.key", "attention.self.value")
     query = graph.op("Mul", query, np.float32(head_size**-0.5))
     scores = graph.op("MatMul", by_head(query, [1, 0, 2]), by_head(key, [1, 2, 0]))
     weights = graph.op("Softmax", graph.op("Add", scores, "bias"))
     mixed = graph.op("Transpose", graph.op("MatMul", weights, by_head(value, [1, 0, 2])), perm=[1, 0, 2])
-    (update,) = graph.linear(graph.op("Reshape", mixed, [0, -1]), attention.output.dense)
-    x = graph.normalise(graph.op("Add", update, kept), attention.output.LayerNorm)
-    (wide,) = graph.linear(x, layer.intermediate.dense)
-    (update,) = graph.linear(graph.activate(wide), layer.output.dense, by_token=True)
-    x = graph.normalise(graph.op("Add", update, x), layer.output.LayerNorm)
+    (update,) = graph.linear(graph.op("Reshape", mixed, [0, -1]), "attention.output.dense")
+    x = graph.normalise(graph.op("Add", update, kept), "attention.output.LayerNorm")
+    (wide,) = graph.linear(x, "intermediate.dense")
+    (update,) = graph.linear(graph.activate(wide), "output.dense", by_token=True)
+    x = graph.normalise(graph.op("Add", update, x), "output.LayerNorm")
     return graph.finish(x, x=_MATRIX, rows=_INDICES, bias=_MATRIX)
 
 
-def margin_graph(bert: Any) -> bytes:
-    graph = _Graph(bert.config, {})
-    (pooled,) = graph.linear("x", bert.bert.pooler.dense)
-    (logits,) = graph.linear(graph.op("Tanh", pooled), bert.cls.seq_relationship)
+def margin_graph(bert: Bert) -> bytes:
+    graph = _Graph(bert, {}, "")
+    (pooled,) = graph.linear("x", "bert.pooler.dense")
+    (logits,) = graph.linear(graph.op("Tanh", pooled), "cls.seq_relationship")
     return graph.finish(graph.op("MatMul", logits, np.array([1, -1], np.float32)), x=_MATRIX)
 
 
-def masked_lm_graph(bert: Any, spreads: Mapping[Any, Spread]) -> bytes:
-    graph, head = _Graph(bert.config, spreads), bert.cls.predictions
-    (x,) = graph.linear("x", head.transform.dense)
-    (logits,) = graph.linear(graph.normalise(graph.activate(x), head.transform.LayerNorm), head.decoder)
+def masked_lm_graph(bert: Bert, spreads: Mapping[str, Spread] | None) -> bytes:
+    graph = _Graph(bert, spreads, "cls.predictions.")
+    (x,) = graph.linear("x", "transform.dense")
+    (logits,) = graph.linear(graph.normalise(graph.activate(x), "transform.LayerNorm"), "decoder")
     return graph.finish(graph.op("LogSoftmax", logits), x=_MATRIX)

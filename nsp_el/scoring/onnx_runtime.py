@@ -17,7 +17,7 @@ from nsp_el.scoring.devices import cpu_threads
 from nsp_el.scoring.reading import Floats, Output, Reading, depth_needed
 from nsp_el.scoring.tokenizer import Tokenizer
 
-_GRAPH_VERSION = "2"  # raise it when onnx_graphs.py or onnx_build.py writes something different
+_GRAPH_VERSION = "3"  # raise it when onnx_graphs.py or onnx_build.py writes something different
 _GROUP_TOKENS = 128
 _UNSEEN = np.float32(-1e9)
 
@@ -45,11 +45,11 @@ class OnnxRuntime:
         self._folder = folder
         self.has_masked_lm = (folder / "masked-lm.onnx").exists()
         paths = [folder / "embeddings.onnx", folder / "margin.onnx", *sorted(folder.glob("layer-*.onnx"))]
-        self._embeddings, self._margin, *self._layers = map(_session, paths)
+        self._embeddings, self._margin, *self._layers = map(open_session, paths)
 
     @cached_property
     def _masked_lm(self) -> Any:
-        return _session(self._folder / "masked-lm.onnx")
+        return open_session(self._folder / "masked-lm.onnx")
 
     def read(self, readings: Sequence[Reading], layers: Sequence[int]) -> list[Output]:
         threads = cpu_threads()
@@ -119,7 +119,7 @@ class _Pass:
                     )
 
 
-def _session(path: Path) -> Any:
+def open_session(graph: Path | bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_cpu_mem_arena = False  # one arena for each layer would hold on to the peak many times over
@@ -128,7 +128,7 @@ def _session(path: Path) -> Any:
     options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
     options.enable_mem_pattern = False
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 @cache

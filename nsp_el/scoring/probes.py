@@ -1,10 +1,8 @@
 """Tell whether a model's next-sentence head works. Weights being present does not prove it."""
 
-import numpy as np
-
 from nsp_el.errors import ModelError
 from nsp_el.scoring.checkpoint import Checkpoint
-from nsp_el.scoring.reading import Reading, Runtime, pair
+from nsp_el.scoring.reading import Floats, Reading, pair
 from nsp_el.scoring.tokenizer import Tokenizer
 
 # Model-written. Each second sentence follows its own first sentence and no other.
@@ -44,11 +42,11 @@ def probe_readings(tokenizer: Tokenizer) -> list[Reading]:
     ]
 
 
-def check_nsp_head(checkpoint: Checkpoint, tokenizer: Tokenizer, runtime: Runtime) -> None:
+def check_nsp_head(checkpoint: Checkpoint, margins: Floats) -> None:
+    """`margins` are the model's for the `probe_readings`."""
     if checkpoint.config.get("nsp_el_tuned"):
         return  # its base passed, and tuning has since taught the head another task
-    outputs = runtime.read(probe_readings(tokenizer), ())
-    true, false = np.concatenate([output.margins for output in outputs]).reshape(2, -1)
+    true, false = margins.reshape(2, -1)
     wins, gap = (true[:, None] > false).mean(), (true - false).mean()
     if not (wins >= _LEAST_WINS and gap >= _LEAST_GAP):
         raise ModelError(

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import BertForPreTraining
+from transformers import BertConfig, BertForPreTraining
 from transformers.utils import logging as transformers_logging
 
 from nsp_el.errors import ModelError
 from nsp_el.scoring.checkpoint import Checkpoint
+from nsp_el.scoring.eight_bit import EIGHT_BIT_FILE, EightBitWeights
 from nsp_el.scoring.reading import Output, Reading, depth_needed
 
 _BATCH_TOKENS = {"cpu": 768, "mps": 8192, "cuda": 65536}
@@ -37,10 +38,15 @@ def quiet_transformers() -> Iterator[None]:
 
 def load_bert(checkpoint: Checkpoint) -> Any:
     """The model with both pretraining heads, in fp32. One without next-sentence weights is refused."""
+    source: dict[str, Any] = {"pretrained_model_name_or_path": checkpoint.folder}
+    if (file := checkpoint.files[-1]).name == EIGHT_BIT_FILE:
+        weights = {name: torch.from_numpy(array) for name, array in EightBitWeights(file).items()}
+        config = BertConfig.from_dict(checkpoint.config)
+        source = {"pretrained_model_name_or_path": None, "config": config, "state_dict": weights}
     try:
         with quiet_transformers():
             loaded: Any = BertForPreTraining.from_pretrained(
-                checkpoint.folder, dtype=torch.float32, output_loading_info=True
+                **source, dtype=torch.float32, output_loading_info=True
             )
     except Exception as error:  # safetensors, pickle and torch each have their own errors
         raise ModelError(
@@ -55,6 +61,12 @@ def load_bert(checkpoint: Checkpoint) -> Any:
         )
     bert.has_masked_lm = not any(key.startswith("cls.predictions.transform") for key in missing)
     return bert.eval()
+
+
+def own_weights(bert: Any) -> dict[str, torch.Tensor]:
+    """Without the random masked-LM head that loading gives to a model which has none."""
+    dropped = () if bert.has_masked_lm else ("cls.predictions",)
+    return {name: value for name, value in bert.state_dict().items() if not name.startswith(dropped)}
 
 
 def collate(readings: Sequence[Reading], device: torch.device) -> torch.Tensor:

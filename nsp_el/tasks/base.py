@@ -7,8 +7,10 @@ from typing import Any, ClassVar, TypedDict, TypeVar
 
 from nsp_el.errors import InputError
 from nsp_el.presets import find_preset
+from nsp_el.scoring.checkpoint import fitted_model
 from nsp_el.scoring.reading import Ids, Reading, pair, share_budget
 from nsp_el.scoring.scorer import Scorer
+from nsp_el.tasks.model import task_scorer
 from nsp_el.tasks.profile import EVIDENCE, LEAST_TOKENS, TaskProfile, profile_output
 from nsp_el.tasks.results import Trial
 from nsp_el.tasks.templates import ORDERS, check_choice, check_template, fill
@@ -70,7 +72,9 @@ class Task:
             raise InputError(f"--max-tokens must be at least {LEAST_TOKENS}, not {max_tokens}.")
         saved = None if profile is None else TaskProfile.load(profile, self.name)
         self.preset = preset
-        self.scorer = scorer or Scorer.for_preset(preset, model, device=device)
+        if saved and not model and (not scorer or scorer.checkpoint.links_only):
+            model = fitted_model(saved.model, saved.fingerprint)
+        self.scorer = task_scorer(scorer, model, preset, device)
         if saved:
             saved.check(self.scorer.checkpoint, self._preset)
         self._saved = saved.settings if saved else {}

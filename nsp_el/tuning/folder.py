@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,8 @@ from transformers import BertTokenizer
 from nsp_el.errors import InputError
 from nsp_el.files.outputs import explained, replacing
 from nsp_el.scoring.checkpoint import Checkpoint
-from nsp_el.scoring.torch_runtime import quiet_transformers
+from nsp_el.scoring.heads import ARRAYS_FILE, SETTINGS_FILE
+from nsp_el.scoring.torch_runtime import own_weights, quiet_transformers
 
 _WORK = "unfinished"
 _WORK_FILES = {"lock", "state.pt", ".state.pt.partial", "state.pt.partial", "model"}
@@ -67,19 +68,29 @@ class RunFolder:
         with replacing(self._state) as file, _as_os_errors():
             torch.save(state, file)
 
-    def publish(self, bert: Any, task: Mapping[str, Any], report: Mapping[str, Any]) -> None:
-        """config.json goes out first and comes back last, so half a model never loads."""
+    def publish(
+        self,
+        bert: Any,
+        task: Mapping[str, Any],
+        report: Mapping[str, Any],
+        complete: Callable[[Path], None] | None,
+    ) -> None:
+        """config.json goes out first and comes back last, so half a model never loads.
+
+        `complete` may add files to the model's folder before that.
+        """
         staged = self._work / "model"
+        shutil.rmtree(staged, ignore_errors=True)
         bert.config.update({"nsp_el_tuned": True, "nsp_el_task": dict(task)})
-        # A base with no masked-LM head was given a random one on loading, which must not be kept.
-        dropped = () if bert.has_masked_lm else ("cls.predictions",)
-        weights = {name: value for name, value in bert.state_dict().items() if not name.startswith(dropped)}
         vocabulary = self._base.vocabulary
         with explained(self._path), _as_os_errors(), quiet_transformers():
-            bert.save_pretrained(staged, state_dict=weights)
+            bert.save_pretrained(staged, state_dict=own_weights(bert))
             BertTokenizer(vocab=vocabulary, do_lower_case="A" not in vocabulary).save_pretrained(staged)
             (staged / _REPORT).write_text(json.dumps(report, ensure_ascii=False, indent=2) + "\n", "utf-8")
-        (self._path / "config.json").unlink(missing_ok=True)
+            if complete:
+                complete(staged)
+        for name in ("config.json", SETTINGS_FILE, ARRAYS_FILE):  # an earlier model's heads would not fit
+            (self._path / name).unlink(missing_ok=True)
         for file in sorted(staged.iterdir(), key=lambda file: file.name == "config.json"):
             file.replace(self._path / file.name)
 

@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -49,8 +49,12 @@ def train(
     task: Mapping[str, Any],
     settings: TuningSettings,
     overwrite: bool,
+    complete: Callable[[Path], None] | None = None,
 ) -> TuningReport:
-    """Tune a copy of the scorer's model into `output`. With no `dev`, a fifth of `groups` is held out."""
+    """Tune a copy of the scorer's model into `output`. With no `dev`, a fifth of `groups` is held out.
+
+    `complete` gets the folder of the tuned model before it is published.
+    """
     if dev is None:
         shuffled = random.Random(settings.seed).sample(list(groups), len(groups))
         dev, groups = shuffled[: len(groups) // 5], shuffled[len(groups) // 5 :]
@@ -70,7 +74,7 @@ def train(
         accuracies = tuple(accuracy for accuracy, _ in run.history)
         report = TuningReport(len(groups), len(dev), accuracies, run.best_epoch, run.resumed)
         details = {"base": scorer.checkpoint.name, "settings": asdict(settings), **asdict(report)}
-        folder.publish(learner.bert, task, details)
+        folder.publish(learner.bert, task, details, complete)
     return report
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from nsp_el.files.labelled import LabelledText
 from nsp_el.tasks.classify import Classifier
 from nsp_el.tuning.batches import Group
+from nsp_el.tuning.heads import carry_heads
 from nsp_el.tuning.settings import TuningSettings
 from nsp_el.tuning.trainer import TuningReport, train
 
@@ -63,6 +64,8 @@ def tune_linker(
 ) -> TuningReport:
     """Learn from each labelled mention that has candidates. For a NIL mention, all of them are wrong.
 
+    The saved model carries heads of its own, made from those of the base.
+
     Args:
         linker: Gives the base model, the candidates and the prompts. It is not changed.
         examples: Texts with their gold mentions.
@@ -81,6 +84,7 @@ def tune_linker(
         None if dev is None else groups(dev),
         output,
         task={"name": "link"},
+        complete=lambda folder: carry_heads(linker.scorer, folder),
         settings=settings or TuningSettings(),
         overwrite=overwrite,
     )

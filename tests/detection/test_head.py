@@ -5,10 +5,9 @@ import itertools
 import numpy as np
 import pytest
 
-from nsp_el.detection import training
-from nsp_el.detection.head import CLUES, NameHead, _quiet_product, array_shapes, forward, inputs
+from nsp_el.detection.head import CLUES, NameHead, _quiet_product, inputs
 from nsp_el.detection.tags import FIRST, INNER, LAST, NAME_TYPES, ONLY, TAGS, Tagging, tag_chances
-from nsp_el.detection.training import NameLabel, lessons, train
+from nsp_el.detection.training import NameLabel, loss_slope, tagged_segments, train
 from nsp_el.records.passage import Passage
 
 
@@ -69,35 +68,31 @@ def test_the_head_is_told_of_spaces_lines_and_capitals():
     assert clues.astype(int).tolist() == [[0, 0, 0, 0, 1], [1, 0, 1, 1, 0], [0, 1, 0, 0, 0]]
 
 
-def test_gradients_are_those_of_the_labels_log_chance():
-    random = np.random.default_rng(0)
-    arrays = {name: random.standard_normal(shape) * 0.1 for name, shape in array_shapes(16).items()}
-    batch = list(lessons(passage_of("李娜夺冠了", ((0, 3), (3, 5))), [NameLabel((0, 2), ["Person"])]))
-    tokens, segments = np.concatenate([lesson.tokens for lesson in batch], dtype=float), [(0, 3), (3, 5)]
+def test_the_slope_is_that_of_the_labels_log_probability():
+    random, segments = np.random.default_rng(0), ((0, 3), (3, 5))
+    parts = tagged_segments(passage_of("李娜夺冠了", segments), [NameLabel((0, 2), ["Person"])])
+    scores, step = random.standard_normal((2, 5, TAGS))
 
-    def loss():
-        scores = forward(arrays, tokens, segments, np.matmul)[-1]
+    def loss(scores):
         totals = [sum(np.exp(scores[range(a, b), t].sum()) for t, _ in taggings(b - a)) for a, b in segments]
         return np.log(totals).sum() - scores[range(5), [FIRST[0], LAST[0], 0, 0, 0]].sum()
 
-    before = loss()
-    for name, gradient in training._gradients(arrays, tokens, batch).items():
-        step = random.standard_normal(gradient.shape) * 1e-7
-        arrays[name] += step
-        assert loss() - before == pytest.approx((gradient * step).sum() * training._BATCH_TOKENS, rel=0.02)
-        arrays[name] -= step
+    slope = loss_slope(scores, segments, np.concatenate([part.allowed for part in parts]))
+    assert (loss(scores + step * 1e-6) - loss(scores)) / 1e-6 == pytest.approx((slope * step).sum(), rel=0.01)
 
 
 def test_a_trained_head_finds_its_names_and_survives_json():
     passage = passage_of("李娜在杭州夺冠")
-    course = list(lessons(passage, [NameLabel((0, 2), ["Person"]), NameLabel((3, 5), ["Location"])]))
-    head = NameHead.of("a-model", 1, train(course * 8, epochs=80, rate=0.01))
+    examples = list(
+        tagged_segments(passage, [NameLabel((0, 2), ["Person"]), NameLabel((3, 5), ["Location"])])
+    )
+    head = NameHead.of("a-model", 1, train(examples * 8, epochs=80, rate=0.01))
     assert NameHead.from_dict(head.to_dict()) == head
     assert [name[:2] for name in head.tag(passage).names(0.5)] == [((0, 2), "Person"), ((3, 5), "Location")]
 
 
 def test_an_optional_label_is_a_whole_name_or_none():
-    (lesson,) = lessons(passage_of("看高清版"), [NameLabel((1, 4), optional=True)])
-    assert [names for tags, names in taggings(4) if lesson.allowed[range(4), tags].all()] == [[]] + [
+    (part,) = tagged_segments(passage_of("看高清版"), [NameLabel((1, 4), optional=True)])
+    assert [names for tags, names in taggings(4) if part.allowed[range(4), tags].all()] == [[]] + [
         [(1, 4)]
     ] * 5

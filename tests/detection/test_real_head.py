@@ -5,12 +5,11 @@ import json
 import pytest
 
 from nsp_el import Scorer
+from nsp_el.defaults import BASE_MODEL, READER
 from nsp_el.detection import adapting
 from nsp_el.detection.detector import Detector
 from nsp_el.detection.fitting import fit_detection
-from nsp_el.detection.head import shipped_head
 from nsp_el.detection.weights import DetectionWeights
-from nsp_el.presets import PRESETS
 from nsp_el.scoring.passages import read_passages
 
 pytestmark = pytest.mark.real_model
@@ -23,7 +22,12 @@ NAMES += " 华为 汇率 解释 贵州茅台 招商银行 南京市 鼓楼区"
 
 @pytest.fixture(scope="module")
 def scorer():
-    return Scorer.for_preset("default", device="cpu")
+    return Scorer.for_preset("default", BASE_MODEL, device="cpu")
+
+
+@pytest.fixture(scope="module")
+def scorers(scorer):
+    return {READER: scorer, BASE_MODEL: Scorer.for_preset("default", BASE_MODEL, device="cpu")}
 
 
 @pytest.fixture(scope="module")
@@ -36,12 +40,7 @@ def detections(detector, text, layer=10):
     return {text[slice(*found.span)]: found for found in detector.find(passage)}
 
 
-def test_every_preset_has_a_head(scorer):
-    layers = {scorer.layer_at(preset.height) for preset in PRESETS.values()}
-    assert all(shipped_head(scorer.checkpoint.fingerprint, layer) for layer in layers)
-
-
-@pytest.mark.parametrize("layer", [8, 10])
+@pytest.mark.parametrize(("model", "layer"), [(BASE_MODEL, 8), (BASE_MODEL, 10)])
 @pytest.mark.parametrize(
     ("text", "names"),
     [
@@ -61,8 +60,8 @@ def test_every_preset_has_a_head(scorer):
         (" \n", []),
     ],
 )
-def test_one_choice_among_kb_names_and_detected_names(kb, scorer, layer, text, names):
-    assert list(detections(Detector(kb, scorer=scorer), text, layer)) == names
+def test_one_choice_among_kb_names_and_detected_names(kb, scorers, model, layer, text, names):
+    assert list(detections(Detector(kb, scorer=scorers[model]), text, layer)) == names
 
 
 def test_names_are_typed_and_words_are_not(kb, scorer):
@@ -98,12 +97,12 @@ def test_fitting_adapts_the_head_only_to_labels_that_mark_unknown_names(kb, scor
     monkeypatch.setattr(adapting, "_EPOCHS", 30)
     people = [surname + given for surname in "赵钱孙周吴郑" for given in ("文博", "丽华", "建军")]
     titled = [(f"{person}教授访问了大连。", [(0, 5), (8, 10)]) for person in people]
-    weights = fit_detection(kb, titled, scorer=scorer, layer=8, types=[[["Person"], []]] * len(titled))
-    assert weights.head.layer == 8
+    weights = fit_detection(kb, titled, scorer=scorer, types=[[["Person"], []]] * len(titled))
+    assert weights.head.layer == 10
     reloaded = DetectionWeights.from_dict(json.loads(json.dumps(weights.to_dict())))
     assert reloaded == weights
     assert Detector(kb, scorer=scorer, weights=reloaded).detect("冯志远教授访问了大连。") == [(0, 5), (8, 10)]
     sparse = [*titled, *((f"《第{n}号》", []) for n in range(60))]
-    assert fit_detection(kb, sparse, scorer=scorer, layer=8).head
+    assert fit_detection(kb, sparse, scorer=scorer).head
     only_known = [(text, spans[1:]) for text, spans in titled]
-    assert fit_detection(kb, only_known, scorer=scorer, layer=8, complete=True).head is None
+    assert fit_detection(kb, only_known, scorer=scorer, complete=True).head is None

@@ -11,6 +11,7 @@ from nsp_el.duel_types import DUEL_TYPES
 from nsp_el.ranking.precedents import NIL, Precedents, place_key
 from nsp_el.ranking.table import FIRST, PRECEDENT, REPEATS, RERANKED, SIGNALS, built_in_weights, measure
 from nsp_el.ranking.weights import Weights
+from nsp_el.scoring.heads import base_heads
 
 EAST, NORTH, NEITHER = np.array([[1.0, 0.0], [0.0, 1.0], [0.0, 0.0]])
 
@@ -62,6 +63,8 @@ def mention():
         context=np.array([0.6, 0.8]),
         masked=-NORTH,
         types=types(Organization=0.5, Person=0.25, Other=0.25),
+        usual_definition_cosine=0.6,
+        usual_use_cosine=0.8,
         name_chance=0.8,
         inside_chance=0.1,
         plain_chance=0.1,
@@ -131,16 +134,16 @@ def test_a_label_is_no_evidence_for_itself(mention, answer):
     assert not any(found[signal.name].any() for signal in SIGNALS if signal.stage == PRECEDENT)
 
 
-@pytest.mark.parametrize("height", [0.5, 10 / 12])
-def test_the_first_stage_weighs_only_what_it_measures(height):
-    first, second = built_in_weights(SIGNALS, height)
+@pytest.mark.parametrize("heads", base_heads()[0].values())
+def test_the_first_stage_weighs_only_what_it_measures(heads):
+    first, second = built_in_weights(SIGNALS, heads.weights)
     for weights in (first, second):
         weights.check((signal.name for signal in SIGNALS), "The file")
     assert not {signal.name for signal in SIGNALS if signal.stage == RERANKED} & {
         *first.ranking,
         *first.linking,
     }
-    assert second.ranking["margin"] > 0.5
+    assert second.ranking["margin"] > 0.2
 
 
 def test_a_misspelt_signal_is_an_error():

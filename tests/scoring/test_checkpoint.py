@@ -3,7 +3,7 @@ import shutil
 import huggingface_hub
 import pytest
 
-from nsp_el.defaults import DEFAULT_MODEL
+from nsp_el.defaults import BASE_MODEL
 from nsp_el.errors import ModelError
 from nsp_el.scoring import checkpoint
 from nsp_el.scoring.checkpoint import find_checkpoint
@@ -23,7 +23,7 @@ class Hub:
     """Stands in for downloads, into a cache laid out as the hub client's. `served` is weights by revision."""
 
     def __init__(self, cache):
-        self.repository = cache / f"models--{DEFAULT_MODEL.replace('/', '--')}"
+        self.repository = cache / f"models--{BASE_MODEL.replace('/', '--')}"
         self.served, self.asked = {}, []
 
     def keep(self, revision, weights):
@@ -43,12 +43,12 @@ def hub(tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", hub.download)
     fingerprint = find_checkpoint(write_model(tmp_path / "pinned", "pinned")).fingerprint
-    monkeypatch.setattr(checkpoint, "_FINGERPRINT", fingerprint)
+    monkeypatch.setattr(checkpoint, "BASE_FINGERPRINT", fingerprint)
     return hub
 
 
 def weights():
-    return (find_checkpoint(DEFAULT_MODEL).folder / "model.safetensors").read_text()
+    return (find_checkpoint(BASE_MODEL).folder / "model.safetensors").read_text()
 
 
 @pytest.mark.parametrize(
@@ -98,4 +98,4 @@ def test_a_copied_folder_is_the_same_model(tiny_model, tmp_path):
 
 @pytest.mark.real_model
 def test_the_default_model_keeps_the_fingerprint_that_profiles_hold():
-    assert find_checkpoint(DEFAULT_MODEL).fingerprint == checkpoint._FINGERPRINT == "19c23c63ab70952d"
+    assert find_checkpoint(BASE_MODEL).fingerprint == checkpoint.BASE_FINGERPRINT == "19c23c63ab70952d"

@@ -42,7 +42,7 @@ def stock_outputs(bert, readings, padded):
 @pytest.mark.parametrize("model", ["tiny", pytest.param("real", marks=pytest.mark.real_model)])
 def test_both_runtimes_equal_stock_transformers_in_fp32(model, padded, tiny_model, tmp_path):
     scorer = Scorer(tiny_model if model == "tiny" else None, device="cpu")
-    onnx_build.write_graphs(load_bert(scorer.checkpoint), {}, tmp_path)
+    onnx_build.write_graphs(onnx_build.open_bert(scorer.checkpoint), {}, tmp_path)
     readings = readings_of(scorer.tokenizer)
     expected = list(
         stock_outputs(BertForPreTraining.from_pretrained(scorer.checkpoint.folder), readings, padded)

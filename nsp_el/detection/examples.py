@@ -1,28 +1,24 @@
-"""Train the heads that nsp-el ships, on Universal NER's Chinese sentences and on data/detection.
+"""Texts with their names marked, to train a head on: the model-written ones in written/, and a file's."""
 
-python scripts/train_detector.py UNER_TRAIN.jsonl
-"""
-
-import argparse
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from nsp_el.detection.head import NameHead
-from nsp_el.detection.training import NameLabel, TaggedSegment, lessons, train
+from tqdm import tqdm
+
+from nsp_el.detection.tags import NAME_TYPES
+from nsp_el.detection.training import NameLabel, TaggedSegment, tagged_segments
 from nsp_el.files.labelled import read_labelled
-from nsp_el.presets import PRESETS
 from nsp_el.scoring.passages import read_passages
 from nsp_el.scoring.scorer import Scorer
 
-ROOT = Path(__file__).parent.parent
-DATA = ROOT / "data" / "detection"
+DATA = Path(__file__).parent / "written"
 TYPES = {"P": "Person", "L": "Location", "O": "Organization", "W": "Work", "B": "Brand"}
 FILLINGS = 20  # of each template
-EPOCHS, RATE = 8, 2e-3
 MARKED = re.compile(r"\[([^\[\]|]+)\|([A-Z])\]")
 SLOT = re.compile(r"\{(\w+)\}")
+_TEXTS_AT_ONCE = 200
 
 Labelled = tuple[str, list[NameLabel]]
 
@@ -81,36 +77,23 @@ def written() -> list[Labelled]:
     return [parse(text) for text in texts]
 
 
-def universal_ner(path: Path) -> Iterator[Labelled]:
-    """UNER marks no works, so what stands in 《》 is left open."""
-    for labelled in read_labelled(path):
-        labels = [NameLabel((name.start, name.end), name.types) for name in labelled.mentions]
+def from_file(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Labelled]:
+    """Labelled records that mark every name. Few sets mark works, so what stands in 《》 is left open."""
+    for labelled in read_labelled(path, encoding=encoding):
+        labels = [
+            NameLabel((name.start, name.end), kinds, optional=bool(name.types) and not kinds)
+            for name in labelled.mentions
+            for kinds in [[kind for kind in name.types if kind in NAME_TYPES]]
+        ]
         titles = [
-            NameLabel(match.span(1), open=True) for match in re.finditer("《([^《》]+)》", labelled.text)
+            NameLabel(found.span(1), open=True) for found in re.finditer("《([^《》]+)》", labelled.text)
         ]
         yield labelled.text, labels + titles
 
 
-def course(scorer: Scorer, texts: list[Labelled], layer: int) -> Iterator[TaggedSegment]:
-    for at in range(0, len(texts), 200):
-        batch = texts[at : at + 200]
-        passages = read_passages(scorer, [text for text, _ in batch], layer)
-        for passage, (_, labels) in zip(passages, batch, strict=True):
-            yield from lessons(passage, labels)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("uner", type=Path, help="UNER_Chinese-GSDSIMP's training set, as labelled records")
-    texts = [*universal_ner(parser.parse_args().uner), *written()]
-    scorer = Scorer(device="cpu", precision="auto")
-    for layer in sorted({scorer.layer_at(preset.height) for preset in PRESETS.values()}):
-        arrays = train(list(course(scorer, texts, layer)), epochs=EPOCHS, rate=RATE)
-        head = NameHead.of(scorer.checkpoint.fingerprint, layer, arrays)
-        path = ROOT / "nsp_el" / "detection" / "heads" / head.file_name
-        path.write_bytes(head.data)
-        print(path)
-
-
-if __name__ == "__main__":
-    main()
+def read_examples(scorer: Scorer, texts: Sequence[Labelled], layer: int) -> Iterator[TaggedSegment]:
+    for at in tqdm(range(0, len(texts), _TEXTS_AT_ONCE), desc="Reading marked names", disable=None):
+        some = texts[at : at + _TEXTS_AT_ONCE]
+        passages = read_passages(scorer, [text for text, _ in some], layer)
+        for passage, (_, labels) in zip(passages, some, strict=True):
+            yield from tagged_segments(passage, labels)
