@@ -1,0 +1,1 @@
+"""Everything that makes the model folders which nsp-el ships. README.md has the commands."""
