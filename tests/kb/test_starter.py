@@ -72,9 +72,59 @@ def test_no_entity_is_there_twice(entities):
     assert set(repeated(pairs)) == {
         ("amazon-rainforest", "amazon-river"),
         ("cn-110112", "cn-320612"),  # 通州区 of Beijing and of Nantong
+        ("david-cameron", "james-cameron"),  # a namesake on the mainland is often one in Taiwan too
+        ("george-h-w-bush", "george-w-bush"),
         ("harry-potter-films", "harry-potter-novels"),
+        ("san-diego", "santiago-chile"),
         ("son-goku", "sun-wukong"),
     }
+
+
+def test_no_country_is_there_twice(entities):
+    # A second entry shares a name with the first or, under another translation, its capital.
+    assert repeated(target for e in entities for relation, target in e.relations if relation == "首都") == []
+    continents = {"asia", "europe", "africa", "north-america", "south-america", "oceania"}
+    places = [e for e in entities if e.type == "Location" and e.parent in continents]
+    assert len(places) > 190
+    names = [key for e in places for key in {normalise(name) for name in (e.name, *e.aliases)}]
+    assert repeated(names) == ["刚果"]  # two countries
+
+
+@pytest.mark.parametrize(
+    ("regional", "mainland"),
+    [
+        ("普丁", "普京"),
+        ("歐巴馬", "奥巴马"),
+        ("澤倫斯基", "泽连斯基"),
+        ("碧咸", "贝克汉姆"),
+        ("輝達", "英伟达"),
+        ("賓士", "梅赛德斯-奔驰"),
+        ("聯準會", "美联储"),
+        ("聯儲局", "美联储"),
+        ("義大利", "意大利"),
+        ("寮國", "老挝"),
+        ("那斯達克", "纳斯达克"),
+        ("阿仙奴", "阿森纳"),
+        ("神隱少女", "千与千寻"),
+        ("坎城影展", "戛纳电影节"),
+    ],
+)
+def test_a_taiwan_or_hong_kong_name_finds_what_the_mainland_name_does(starter, regional, mainland):
+    (entity,) = starter.lookup(mainland)
+    assert starter.lookup(regional) == [entity]
+
+
+@pytest.mark.parametrize(
+    ("name", "senses"),
+    [
+        ("雪梨", {"sydney", "snow-pear"}),
+        ("超微", {"amd", "supermicro", "ultrafine"}),
+        ("平治", {"mercedes-benz", "govern-in-peace"}),
+        ("喬治亞", {"georgia-country", "georgia-state"}),
+    ],
+)
+def test_an_ambiguous_regional_name_has_its_rival_senses(starter, name, senses):
+    assert set(ids(starter.lookup(name))) == senses
 
 
 def test_no_name_is_a_single_character_or_given_twice(entities):
