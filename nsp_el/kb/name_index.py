@@ -8,8 +8,8 @@ import orjson
 from nsp_el.kb.connections import KbFile
 from nsp_el.kb.schema import COLUMNS, HAS_TYPE, from_row
 from nsp_el.records.entity import Entity
-from nsp_el.text.name_parts import code_of
-from nsp_el.text.normalise import letters_of
+from nsp_el.text.name_parts import code_of, on_other_exchanges
+from nsp_el.text.normalise import letters_of, normalise
 
 LONGEST_FOUND_NAME = 128
 _FIRST_LOOK = 10  # characters; enough to settle nearly every offset in one seek
@@ -105,10 +105,14 @@ class NameIndex:
         ranked = sorted(found.values(), key=lambda item: (-item[1], -item[0].popularity))
         return [entity for entity, _ in ranked[:limit]]
 
-    def coded(self, key: str, *, types: Collection[str] = ()) -> list[Entity]:
-        """The entities that have this code as their id, as a name, or in a fact such as 股票代码."""
+    def coded(self, key: str, *, types: Collection[str] = (), written: str = "") -> list[Entity]:
+        """The entities that have this code as their id, as a name, or in a fact such as 股票代码.
+
+        Those are left out that have it on another exchange than `key` does, or the text it was `written` in.
+        """
         code = code_of(key)
-        return [from_row(row) for row in self._query(_CODED, [key, _types(types), code])] if code else []
+        found = [from_row(row) for row in self._query(_CODED, [key, _types(types), code])] if code else []
+        return [one for one in found if not on_other_exchanges(written or key, _codes_of(one))]
 
     def spellings(self, key: str) -> list[str]:
         """The keys that differ from `key` in nothing but spaces and punctuation, with itself if it is one."""
@@ -242,3 +246,7 @@ def _types(types: Collection[str]) -> str | None:
 
 def _limit(limit: int | None) -> int:
     return -1 if limit is None else limit
+
+
+def _codes_of(entity: Entity) -> str:
+    return normalise(" | ".join([entity.id, *entity.aliases, *(value for _, value in entity.facts)]))

@@ -18,7 +18,7 @@ _ROW_NUMBERS = ("编号", "号码", "序号", "id", "no")  # headers that as oft
 
 def by_code_alone(kb: KnowledgeBase, row: NameRow, key: str) -> Shortlist | None:
     by_id = [entity for entity in [kb.get(row.name)] if entity and row.admits(entity)]
-    found = by_id or _coded(kb, code_of(key), row)
+    found = by_id or _coded(kb, code_of(key), row, key)
     is_sure = bool(found) and not (key.isdigit() and len(key) < _SURE_DIGITS)
     if not found and key.isdigit() and len(key) < _STOCK_DIGITS:  # A spreadsheet has dropped its zeros.
         found = _coded(kb, key.zfill(_STOCK_DIGITS), row)
@@ -38,13 +38,14 @@ def by_codes(kb: KnowledgeBase, row: NameRow, key: str) -> list[tuple[Entity, fl
         if len(cell) < (2 if is_headed else _COLUMN_DIGITS):
             continue
         is_own = row.is_chosen or name in (*UNNAMED_CODES, STOCK_CODE, CREDIT_CODE)
-        for entity in _coded(kb, code_of(normalise(cell)), row) if is_own or is_headed else ():
+        written = normalise(cell)
+        for entity in _coded(kb, code_of(written), row, written) if is_own or is_headed else ():
             # The buyer's or the order's code is no evidence, unless the KB has that very property.
             if is_own or {name, property_of(header)} & {property_of(fact) for fact, _ in entity.facts}:
                 found.append((entity, STRONG if is_headed else _PLAIN))
     codes = [(code_of(key), _PLAIN), *((code, _BESIDE_THE_NAME) for code in parts_of(key).codes)]
-    return found + [(entity, value) for code, value in codes for entity in _coded(kb, code, row)]
+    return found + [(entity, value) for code, value in codes for entity in _coded(kb, code, row, key)]
 
 
-def _coded(kb: KnowledgeBase, code: str, row: NameRow) -> list[Entity]:
-    return kb.names.coded(code, types=row.admitted) if code else []
+def _coded(kb: KnowledgeBase, code: str, row: NameRow, written: str = "") -> list[Entity]:
+    return kb.names.coded(code, types=row.admitted, written=written) if code else []

@@ -234,7 +234,8 @@ class Finder:
                     above = [name for name in self._dossiers.lineage(entity) if place_parts(name)[0] in rest]
                     if above:
                         places.append((shortlist, at))
-                        pairs.append((shortlist.key, "".join([*reversed(above), key])))
+                        shortlist.with_parents[entity.id] = spelling = "".join([*reversed(above), key])
+                        pairs.append((shortlist.key, spelling))
         for (shortlist, at), spelt in zip(places, compare(pairs, self._kb.names), strict=True):
             shortlist.values[at, _SPELT] = spelt
 

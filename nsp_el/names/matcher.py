@@ -1,6 +1,7 @@
 """The library's door: names in, one answer for each out."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from nsp_el.errors import InputError
@@ -9,6 +10,7 @@ from nsp_el.kb.identity import Follower
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.names.decision import decide
 from nsp_el.names.finding import Finder
+from nsp_el.names.judging import with_leftovers_judged
 from nsp_el.names.lessons import Lessons
 from nsp_el.names.namesakes import rerank_namesakes
 from nsp_el.names.results import MatchedName
@@ -113,10 +115,12 @@ class NameMatcher:
 
     def _answers(self, rows: Sequence[NameRow]) -> dict[NameRow, tuple[MatchedName, bool]]:
         thresholds = {"nil_threshold": self.nil_threshold, "min_confidence": self.min_confidence}
-        return {
-            one.row: (decide(one, self.weights, limit=self.max_candidates, **thresholds), one.reranked)
-            for one in self.shortlists(list(dict.fromkeys(rows)))
-        }
+        answers, shortlists = {}, self.shortlists(list(dict.fromkeys(rows)))
+        while some := list(islice(shortlists, _BATCH)):
+            decided = [decide(one, self.weights, limit=self.max_candidates, **thresholds) for one in some]
+            for one, answer in zip(some, with_leftovers_judged(some, decided), strict=True):
+                answers[one.row] = answer, one.reranked
+        return answers
 
 
 def is_whole(document: Document) -> bool:

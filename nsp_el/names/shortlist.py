@@ -1,6 +1,6 @@
 """One name's candidates, with the value of each signal for each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,8 @@ class Shortlist:
     """`key` is the normalised name. Each of `entities` was reached by the name at its place in `keys`.
 
     `values` is [entity, signal], in the order of `COLUMN_OF`. `reranked` says whether NSP was asked.
-    `evidence` are the row's cells that were compared with the entities.
+    `evidence` are the row's cells that were compared with the entities. `with_parents` has, by id, the
+    spellings that were compared with a parent's name before them.
     """
 
     row: NameRow
@@ -25,6 +26,7 @@ class Shortlist:
     values: Any
     reranked: bool = False
     evidence: tuple[str, ...] = ()
+    with_parents: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def blank(cls, row: NameRow, key: str, reached: list[tuple[Entity, str]]) -> "Shortlist":

@@ -12,6 +12,7 @@ from nsp_el.kb.name_index import NameIndex
 from nsp_el.names.alignment import Side, align, lay_out
 from nsp_el.names.conflicts import CONFLICTS, DECISIVE, conflicts
 from nsp_el.names.quantities import in_units_of
+from nsp_el.text.contrasts import in_numerals_of
 from nsp_el.text.name_parts import NameParts
 
 _CELLS = 2_000_000  # of the array that sets each character of a pair against each other
@@ -122,7 +123,7 @@ def compare(pairs: Sequence[tuple[str, str]], index: NameIndex) -> Any:
     values = np.zeros((len(pairs), len(SPELLING_SIGNALS)))
     if not pairs:
         return values
-    pairs = [(in_units_of(given, listed), listed) for given, listed in pairs]
+    pairs = [(in_numerals_of(in_units_of(given, listed), listed), listed) for given, listed in pairs]
     values[:, len(SPELLING) :] = [conflicts(*pair) for pair in pairs]
     sides = []
     for keys, is_listed in zip(zip(*pairs, strict=True), (False, True), strict=True):

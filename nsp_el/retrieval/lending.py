@@ -69,7 +69,7 @@ def _offer(mention: MentionRecord, match: Match) -> CandidateRecord:
 def _add_coded(mention: MentionRecord, notes: str, kb: KnowledgeBase) -> None:
     """An id may be a mere row number, so the entity's names must share something with the mention too."""
     for code in _CODE.findall(notes):
-        for entity in kb.names.coded(code):
+        for entity in kb.names.coded(code, written=notes):
             letters = set(normalise("".join((entity.name, *entity.aliases))))
             if len(letters & set(parts_of(mention.key).stem)) >= 2:
                 _offer(mention, Match(entity, 1.0, entity.name, "code")).coded = True

@@ -106,7 +106,7 @@ class Retriever:
         return [
             Match(entity, 0.99 if entity.id in named else _SURELY, code, "code")
             for code in parts.codes
-            for entity in self.kb.names.coded(code)
+            for entity in self.kb.names.coded(code, written=key)
             if entity.id in named or not set(parts.core).isdisjoint(normalise(entity.name))
         ]
 

@@ -7,7 +7,7 @@ _UNITS = {"十": 10, "百": 100}
 _ROMAN = {
     numeral: str(value) for value, numeral in enumerate(re.split(" ", "i ii iii iv v vi vii viii ix"), 1)
 }
-_NUMBER = re.compile(
+NUMBER = re.compile(
     r"\d+(?:\.\d+)?|[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百]*|(?<![a-z])(?:i[vx]|v?i{1,3}|v)(?![a-z])"
 )
 _SIDES = frozenset("左右双单上下前后内外东西南北男女")
@@ -16,7 +16,18 @@ _NEGATIONS = frozenset("不非无未否没副反")
 
 def numbers_of(key: str) -> tuple[str, ...]:
     """The name's numbers in digits, so that 第三, 第3 and III agree."""
-    return tuple(_ROMAN.get(number) or _in_digits(number) for number in _NUMBER.findall(key))
+    return tuple(_ROMAN.get(number) or _in_digits(number) for number in NUMBER.findall(key))
+
+
+def in_numerals_of(key: str, other: str) -> str:
+    """`key`, with each number that `other` has too written as it is there: II型 beside 2型 becomes 2型."""
+    if not NUMBER.search(key):
+        return key
+    own, theirs = NUMBER.findall(key), NUMBER.findall(other)
+    written = {numbers_of(number): number for number in theirs if number not in own}
+    return NUMBER.sub(
+        lambda found: found[0] if found[0] in theirs else written.get(numbers_of(found[0]), found[0]), key
+    )
 
 
 def sides_of(key: str) -> frozenset[str]:

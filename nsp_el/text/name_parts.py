@@ -18,7 +18,7 @@ _PLACE = re.compile(
     f"([{HAN}]{{2,}}?)((?:(?:{_PEOPLES})族|维吾尔|哈萨克|柯尔克孜|蒙古|锡伯|塔吉克)*(?:自治[区州县旗]|(?<=族)[乡区镇])"
     "|特别行政区|特区|地区|林区|新区|街道|[省市县区盟旗镇乡])"
 )
-_LEGAL_FORM = re.compile(
+LEGAL_FORM = re.compile(
     "(?:股份)?有限(?:责任)?公司|股份公司|总公司|(?<![分子支])公司|(?:有限|普通)?合伙企业|株式会社"
     r"|(?:[ ,]+(?:co|corp|corporation|company|inc|incorporated|ltd|limited|llc|plc|gmbh|ag)\b\.?)+$"
     r"|(?:股份有限|有限责任|有限)$"
@@ -78,7 +78,7 @@ def parts_of(key: str) -> NameParts:
     name, marks = split_marks(name)
     name, branch = _split_branch(name)
     legal_form = ""
-    if (found := _LEGAL_FORM.search(name, 2)) and not name[found.end() :].strip(" .,"):
+    if (found := LEGAL_FORM.search(name, 2)) and not name[found.end() :].strip(" .,"):
         name, legal_form = name[: found.start()], letters_of(found[0])
         if legal_form == "公司" and name.endswith("股份"):
             name, legal_form = name[:-2], "股份公司"
@@ -147,6 +147,20 @@ def code_of(key: str) -> str:
     return key if _CODE.fullmatch(key) else ""
 
 
+def on_other_exchanges(key: str, other: str) -> bool:
+    """Whether two texts put the same digits on different exchanges: 000001.SH is not 000001.SZ."""
+    own, others = _listings(key), _listings(other)
+    return any(own[digits].isdisjoint(others[digits]) for digits in own.keys() & others.keys())
+
+
+def _listings(text: str) -> dict[str, set[str]]:
+    listings: dict[str, set[str]] = {}
+    for found in _LISTED_CODE.finditer(text):
+        exchange = re.sub("[^a-z]", "", found[0]).replace("ss", "sh")  # Yahoo's name for Shanghai
+        listings.setdefault((found[1] or found[2]).lstrip("0"), set()).add(exchange)
+    return listings
+
+
 def _without_brackets(key: str) -> tuple[str, str, list[str], list[str]]:
     """The name, a region in brackets, the notes and the codes. A region and (集团) stay in the name."""
     region = ""
@@ -164,7 +178,7 @@ def _without_brackets(key: str) -> tuple[str, str, list[str], list[str]]:
         coded = [_CODE_NOTE.fullmatch(part.strip()) for part in re.split("[,;/、]", inside)]
         if any(coded):
             codes.extend(code_of(code[1] or code[2]) for code in coded if code)
-        elif found.start() and _LEGAL_FORM.search(key, found.end()) and len(inside) <= 4:
+        elif found.start() and LEGAL_FORM.search(key, found.end()) and len(inside) <= 4:
             region = inside  # A company's name has nothing else in brackets.
             return f"({inside})"
         elif inside:

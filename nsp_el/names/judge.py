@@ -1,0 +1,59 @@
+"""The learnt judge of whether two similar names mean one thing, by what is left over between them.
+
+A small network gives each leftover a cost, in view of the two names as a whole. The costs come off a score
+for the whole, so one leftover that makes another thing is enough. training/judge.py writes its weights.
+"""
+
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from nsp_el.names.leftovers import features
+
+JUDGE_FILE = Path(__file__).with_name("judge.safetensors")
+
+Pair = tuple[str, str, str]  # the given key, the listed key, and the entity's type or ""
+
+
+@dataclass(frozen=True)
+class Judge:
+    """`rows` gives each feature's row in the array "features". Row 0 is for a bag that has no known one."""
+
+    rows: Mapping[str, int]
+    arrays: Mapping[str, Any]
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Judge":
+        names = arrays["names"].tobytes().decode().split("\n")
+        weights = {name: array.astype(np.float32) for name, array in arrays.items() if name != "names"}
+        return cls({name: row for row, name in enumerate(names)}, weights)
+
+    def log_odds(self, pairs: Iterable[Pair]) -> Any:
+        """For each pair, that the two names mean the same thing."""
+        return self.score([features(*pair) for pair in pairs])
+
+    def score(self, described: Sequence[Sequence[Sequence[str]]]) -> Any:
+        if not described:
+            return np.zeros(0)
+        bags = [[0, *filter(None, map(self.rows.get, bag))] for one in described for bag in one]
+        sums = np.add.reduceat(self.arrays["features"][np.concatenate(bags)], _starts(bags))
+        wholes = _starts(described)
+        context = sums[wholes].repeat(list(map(len, described)), 0)
+        scores = -np.logaddexp(0, (np.maximum(sums + context, 0) * self.arrays["cost"]).sum(1))
+        scores[wholes] = (np.maximum(sums[wholes], 0) * self.arrays["whole"]).sum(1)
+        return np.add.reduceat(scores, wholes) + self.arrays["bias"]
+
+
+@functools.cache
+def judge() -> Judge:
+    return Judge.from_arrays(load_file(JUDGE_FILE))
+
+
+def _starts(groups: Sequence[Sequence[Any]]) -> Any:
+    sizes = np.array(list(map(len, groups)))
+    return np.cumsum(sizes) - sizes
