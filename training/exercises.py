@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from nsp_el.detection.tags import FIRST, INNER, LAST, NAME_TYPES, ONLY, TAGS
-from nsp_el.duel_types import DUEL_TYPES
+from nsp_el.duel_types import DUEL_TYPES, OTHER
 from nsp_el.prompts.describing import compact, without_mention
 from nsp_el.scoring.reading import fan, single
 from nsp_el.scoring.tokenizer import Tokenizer
@@ -35,6 +35,14 @@ MIX = {
 }
 _TYPES = list(DUEL_TYPES)
 _GLOSS_TOKENS, _PROMPT_SIDE, _TEXT_TOKENS = 32, 24, 126
+_VAGUE_SHARE = 0.12
+_KIND_WORDS = {
+    "Location": ("地名", "地点"),
+    "Organization": ("组织机构", "机构"),
+    "Medicine": ("药品",),
+    "Disease&Symptom": ("症状",),
+    "Food": ("食品",),
+}
 _REACHES = (10, 16, 24, 40)
 # Senses of one word are so alike that a wrong one is seldom as bad as none.
 _SENSE_NIL_WEIGHT, _ENTITY_NIL_WEIGHT = 0.1, 0.5
@@ -92,7 +100,7 @@ class Exercises:
         stranger = chance.choice(self._described)
         if all(stranger.type != sense.type for sense in senses):
             meanings.append(replace(self._written(stranger), uses=()))
-        name = senses[0].name
+        name, meanings = senses[0].name, self._some_vague(meanings)
         if chance.random() < 0.12:
             name, meanings = stranger.name, [replace(one, type="") for one in meanings[: len(senses)]]
         self._compete(name, meanings, _ENTITY_NIL_WEIGHT, prompted=0.25)
@@ -118,6 +126,7 @@ class Exercises:
         kinds = [kind] * 4 if chance.random() < 0.4 else [kind, *(self._kind() for _ in range(3))]
         first, *others = {thing["name"]: thing for thing in (self._things[one]() for one in kinds)}.values()
         meanings = [self._mined(first, 2), *(self._mined(one, chance.randint(0, 1)) for one in others)]
+        meanings = self._some_vague(meanings)
         meanings[1:] = [replace(one, type="") for one in meanings[1:]]
         self._compete(first["name"], meanings, _ENTITY_NIL_WEIGHT, prompted=0.25)
 
@@ -200,6 +209,19 @@ class Exercises:
         gloss = gloss.rstrip("。") if self._chance.random() < 0.5 else gloss
         return self._ids(gloss)[:_GLOSS_TOKENS] or [self._tokenizer.unknown]
 
+    def _some_vague(self, meanings: Sequence[Meaning]) -> list[Meaning]:
+        """Many a KB says only what kind of thing an entity is. That will do if no rival is of its kind."""
+        kinds = [one.type for one in meanings]
+        return [
+            replace(one, description=self._chance.choice(_kind_words(one)))
+            if one.type in DUEL_TYPES.keys() - {OTHER}
+            and kinds.count(one.type) == 1
+            and one.description
+            and self._chance.random() < _VAGUE_SHARE
+            else one
+            for one in meanings
+        ]
+
     def _written(self, sense: written.Sense) -> Meaning:
         uses = [Use(*sentence.split(sense.name, 1)) for sentence in sense.sentences]
         return Meaning(without_mention(sense.description, sense.name), sense.type, uses)
@@ -231,3 +253,9 @@ class Exercises:
     def _lottery(self, items: Sequence[Any], weight: Callable[[Any], float]) -> Callable[[], Any]:
         totals = list(accumulate(map(weight, items)))
         return lambda: self._chance.choices(items, cum_weights=totals)[0]
+
+
+def _kind_words(meaning: Meaning) -> Sequence[str]:
+    if meaning.type == "Organization" and re.search("公司|企业", meaning.description):
+        return "公司", "企业", "上市公司"
+    return DUEL_TYPES[meaning.type], *_KIND_WORDS.get(meaning.type, ())
