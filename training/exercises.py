@@ -14,8 +14,10 @@ from typing import Any
 
 import numpy as np
 
+from nsp_el.detection.examples import written as written_names
 from nsp_el.detection.tags import FIRST, INNER, LAST, NAME_TYPES, ONLY, TAGS
 from nsp_el.duel_types import DUEL_TYPES, OTHER
+from nsp_el.kb.store import KnowledgeBase
 from nsp_el.prompts.describing import compact, without_mention
 from nsp_el.scoring.reading import fan, single
 from nsp_el.scoring.tokenizer import Tokenizer
@@ -25,17 +27,18 @@ from training.corpus import Corpus, Use
 
 # Each exercise's share of the tokens. Set by hand.
 MIX = {
-    "written_namesakes": 32,
-    "written_senses": 22,
+    "written_namesakes": 27,
+    "written_senses": 17,
     "dictionary_senses": 7,
-    "mined_namesakes": 11,
+    "mined_namesakes": 12,
     "word_meanings": 4,
-    "labelled_names": 7,
-    "teacher_passage": 17,
+    "typed_mentions": 4,
+    "labelled_names": 11,
+    "teacher_passage": 18,
 }
 _TYPES = list(DUEL_TYPES)
 _GLOSS_TOKENS, _PROMPT_SIDE, _TEXT_TOKENS = 32, 24, 126
-_VAGUE_SHARE = 0.12
+_VAGUE_SHARE, _FULL_NAME_SHARE = 0.12, 0.5
 _KIND_WORDS = {
     "Location": ("地名", "地点"),
     "Organization": ("组织机构", "机构"),
@@ -66,7 +69,11 @@ class Exercises:
         namesakes = written.families("namesakes-*")
         self._described = [sense for senses in namesakes for sense in senses if sense.description]
         self._next_namesakes, self._next_senses = map(self._deck, (namesakes, written.families("senses-*")))
-        self._next_labelled, self._next_taught = map(self._deck, (corpus.tagged, taught))
+        # The corpus's own labelled names are mostly Wikipedia's and Weibo's.
+        marked = [(text, [(*one.span, one.types[0]) for one in labels]) for text, labels in written_names()]
+        self._next_labelled, self._next_taught = map(self._deck, ([*corpus.tagged, *marked], taught))
+        self._next_typed = self._deck(written.typed_texts())
+        self._full_names = _full_names()
         by_kind = defaultdict(list)
         for thing in filter(lambda thing: thing["uses"], corpus.things):
             by_kind[thing["kind"]].append(thing)
@@ -141,14 +148,25 @@ class Exercises:
             mention = self._mention(self._corpus.use(word, self._chance, 8), self._ids(name))
             self._batch.choices.append(Choice((mention, 0), definitions, answer, 0.0, named=False))
 
+    def typed_mentions(self) -> None:
+        examples = self._next_typed()
+        ids, offsets = self._tokenizer.encode_with_offsets(self._tokenizer.tidy(examples[0].text))
+        found = [(inside, one.type) for one in examples if (inside := _tokens_in(offsets, *one.span))]
+        reading = self._batch.add(
+            single(self._tokenizer, ids, spans=[(at[0], at[-1] + 1) for at, _ in found])
+        )
+        self._batch.mention_types += [
+            ((reading, at), _TYPES.index(kind)) for at, (_, kind) in enumerate(found)
+        ]
+
     def labelled_names(self) -> None:
         text, names = self._next_labelled()
-        ids, offsets = self._tokenizer.encode_with_offsets(text)
+        ids, offsets = self._tokenizer.encode_with_offsets(self._tokenizer.tidy(text))
         ids, offsets = ids[:_TEXT_TOKENS], offsets[:_TEXT_TOKENS]
         tags = np.zeros((len(ids), TAGS), np.float32)
         tags[:, 0] = 1
         for start, end, kind in sorted(names, key=lambda name: name[2] in NAME_TYPES):
-            inside = [at for at, (left, right) in enumerate(offsets) if start <= left and right <= end]
+            inside = _tokens_in(offsets, start, end)
             tags[inside] = 0
             if inside and kind in NAME_TYPES:
                 places = [ONLY] if len(inside) == 1 else [FIRST, *[INNER] * (len(inside) - 2), LAST]
@@ -234,7 +252,8 @@ class Exercises:
         uses = [self._corpus.use(thing, chance, chance.choice(_REACHES)) for _ in range(count)]
         if kind == "Work" and chance.random() < 0.6:  # they were mined by their 《》, which users leave out
             uses = [Use(use.left.removesuffix("《"), use.right.removeprefix("》")) for use in uses]
-        return Meaning(chance.choice(thing["glosses"]), kind, uses)
+        full_name = self._full_names.get(thing["name"]) if chance.random() < _FULL_NAME_SHARE else None
+        return Meaning(full_name or chance.choice(thing["glosses"]), kind, uses)
 
     def _ids(self, text: str) -> list[int]:
         return self._tokenizer.encode(self._tokenizer.tidy(text))
@@ -255,7 +274,21 @@ class Exercises:
         return lambda: self._chance.choices(items, cum_weights=totals)[0]
 
 
+def _tokens_in(offsets: Sequence[tuple[int, int]], start: int, end: int) -> list[int]:
+    return [at for at, (left, right) in enumerate(offsets) if start <= left and right <= end]
+
+
 def _kind_words(meaning: Meaning) -> Sequence[str]:
     if meaning.type == "Organization" and re.search("公司|企业", meaning.description):
         return "公司", "企业", "上市公司"
     return DUEL_TYPES[meaning.type], *_KIND_WORDS.get(meaning.type, ())
+
+
+def _full_names() -> dict[str, str]:
+    """A longer name of each of the starter KB's, which is all that some KBs give as a description."""
+    found: dict[str, str] = {}
+    for entity in KnowledgeBase.starter():
+        names = [name for name in (entity.name, *entity.aliases) if not name.isascii()]
+        longest = max(names, key=len, default="")
+        found |= {name: longest for name in names if len(longest) > len(name) + 2}
+    return found

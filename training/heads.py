@@ -5,10 +5,12 @@ python -m training.heads DATA nsp_el/models/bert-base-chinese
 """
 
 import argparse
+import random
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -19,8 +21,12 @@ from nsp_el.defaults import BASE_MODEL
 from nsp_el.detection.examples import from_file, read_examples, written
 from nsp_el.detection.head import inputs
 from nsp_el.detection.training import TaggedSegment, train
+from nsp_el.entity_types.examples import Example
 from nsp_el.entity_types.learning import learn_types_and_centres
+from nsp_el.entity_types.vectors import example_vectors
+from nsp_el.maths import unit
 from nsp_el.scoring.checkpoint import find_checkpoint
+from nsp_el.scoring.definitions import definition
 from nsp_el.scoring.eight_bit import EIGHT_BIT_FILE, eight_bit_bytes
 from nsp_el.scoring.heads import SETTINGS_FILE, Heads, base_heads
 from nsp_el.scoring.onnx_build import calibrate, open_bert
@@ -30,9 +36,10 @@ from nsp_el.scoring.tokenizer import Tokenizer
 from nsp_el.tuning.heads import EPOCHS, RATE, as_part, save_heads
 from training.corpus import Corpus
 from training.teacher import taught_passages
+from training.written import families, typed_texts
 
 _POSSIBLE_TAG = 0.15  # a tag to which the teacher gives this much is allowed
-_TEXTS_AT_ONCE = 200
+_TEXTS_AT_ONCE, _DESCRIPTIONS = 200, 2000
 
 
 def store_in_eight_bits(encoder: Path, folder: Path) -> None:
@@ -61,6 +68,36 @@ def taught_segments(scorer: Scorer, taught: Sequence[Any]) -> Iterator[TaggedSeg
                 yield TaggedSegment(inputs(passage).astype(np.float16), allowed)
 
 
+def typed_examples() -> list[Example]:
+    """Model-written mentions and descriptions, beyond the package's."""
+    senses = [one for family in families("namesakes-*") for one in family if one.description]
+    described = random.Random(0).sample(senses, _DESCRIPTIONS)
+    return [
+        *(example for examples in typed_texts() for example in examples),
+        *(Example(one.type, one.name, (0, len(one.name)), one.description) for one in described),
+    ]
+
+
+def usual_cosines(scorer: Scorer, heads: Heads) -> dict[str, float]:
+    """The means over names that the encoder has not seen, whether or not the senses agree."""
+    centres, to_definitions, to_uses = heads.part("centres"), list[float](), list[float]()
+    for senses in [*families("namesakes-*", held_out=True), *families("senses-*", held_out=True)][::3]:
+        name = senses[0].name
+        uses = [
+            Example("", text, (text.index(name), text.index(name) + len(name)))
+            for one in senses
+            for text in one.sentences
+        ]
+        vectors, _ = example_vectors(scorer, uses, heads.layer, "")
+        outputs = scorer.read(
+            [definition(scorer, name, one.description, 32) for one in senses], [heads.layer]
+        )
+        defined = unit(np.array([output.vectors[0, 0] for output in outputs]) - centres["name"])
+        to_definitions += (unit(vectors - centres["mention"]) @ defined.T).ravel().tolist()
+        to_uses += (unit(vectors) @ unit(vectors).T)[np.triu_indices(len(uses), 1)].tolist()
+    return {"definition": round(fmean(to_definitions), 2), "use": round(fmean(to_uses), 2)}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of evaluation data, for uner-train")
@@ -76,11 +113,13 @@ def main() -> None:
     if args.work:
         start = {"default": replace(start["default"], layer=scorer.depth)}
     texts = [*from_file(args.data / "unknown-names" / "uner-train.jsonl"), *written()]
+    more = typed_examples() if args.work else []
 
     def learnt(heads: Heads) -> Heads:
         examples = [*read_examples(scorer, texts, heads.layer), *taught_segments(scorer, taught)]
         names = as_part(train(examples, epochs=EPOCHS, rate=RATE))
-        return replace(heads, arrays=learn_types_and_centres(scorer, heads.layer) | names)
+        heads = replace(heads, arrays=learn_types_and_centres(scorer, heads.layer, more) | names)
+        return replace(heads, usual_cosines=usual_cosines(scorer, heads)) if args.work else heads
 
     save_heads({preset: learnt(heads) for preset, heads in start.items()}, scorer.checkpoint, args.folder)
 

@@ -31,14 +31,20 @@ _TRAIN_TEXTS = 500
 _DELETED_SHARE = 0.3  # of the written names lose one sense, whose sentences are then NIL
 # Set by hand. Each set counts as this many mentions. Those with no NIL count less towards NIL, or they would
 # drown it.
-RANKING_COUNTS = {"short-text": 1000, "questions": 1000, "senses": 1000}
+RANKING_COUNTS = {
+    "short-text": 1000,
+    "questions": 1000,
+    "senses": 1000,
+    "written namesakes": 500,
+    "written senses": 500,
+}
 LINKING_COUNTS = {
     "short-text": 700,
     "questions": 300,
     "senses": 300,
     "short-text-nil": 1000,
     "companies": 1000,
-    "written": 1000,
+    "written namesakes": 1000,
 }
 # Near-duplicate entities in questions and senses flatten the fit, which is then too unsure on a clean KB.
 SHARPEN = 1.4
@@ -76,19 +82,21 @@ def collect(data: Path, scorer: Scorer, preset: str, signals: Collection[str]) -
                 if (folder / "train.json").exists():
                     texts = random.Random(0).sample(take_labelled(folder / "train.json"), _TRAIN_TEXTS)
                     fitting[name] = observations(kb, texts, scorer, preset, signals)
-        with KnowledgeBase(Path(work) / "written.db", create=True) as kb:
-            fitting["written"] = observations(kb, list(_written_set(kb)), scorer, preset, signals)
+        for kind, deleted in (("namesakes", _DELETED_SHARE), ("senses", 0.0)):
+            with KnowledgeBase(Path(work) / f"written-{kind}.db", create=True) as kb:
+                texts = list(_written_set(kb, f"{kind}-*", deleted))
+                fitting[f"written {kind}"] = observations(kb, texts, scorer, preset, signals)
     return dev, fitting
 
 
-def _written_set(kb: KnowledgeBase) -> Iterator[LabelledText]:
-    """The model-written namesakes that the reader never saw. Their entities go into `kb`."""
+def _written_set(kb: KnowledgeBase, pattern: str, deleted_share: float) -> Iterator[LabelledText]:
+    """Model-written sentences that the reader never saw. Their entities go into `kb`."""
     chance, entities = random.Random(0), list[Entity]()
     for name, senses in {
-        senses[0].name: senses for senses in written.families("namesakes-*", held_out=True)
+        senses[0].name: senses for senses in written.families(pattern, held_out=True)
     }.items():
         used = [sense for sense in senses if sense.sentences]
-        deleted = chance.choice(used) if chance.random() < _DELETED_SHARE else None
+        deleted = chance.choice(used) if chance.random() < deleted_share else None
         for sense in senses:
             id = str(len(entities)) if sense.description and sense is not deleted else None
             if id:

@@ -38,7 +38,7 @@ def source(name: str) -> str:
 def mention_examples(*, chinese: bool) -> list[Example]:
     if not chinese:
         return _type_names()
-    return [example for line in source("mentions").splitlines() for example in _typed_mentions(line)]
+    return [example for line in source("mentions").splitlines() for example in typed_mentions(line)]
 
 
 def description_examples(*, chinese: bool) -> list[Example]:
@@ -94,7 +94,8 @@ def _marked(kind: str, text: str) -> Example:
     return Example(kind, text, (0, len(text)))
 
 
-def _typed_mentions(line: str) -> Iterator[Example]:
+def typed_mentions(line: str) -> Iterator[Example]:
+    """The examples in a line such as `[李娜|Person]夺冠`."""
     text = _TYPED.sub(r"\1", line)
     for mark in _TYPED.finditer(line):
         start = len(_TYPED.sub(r"\1", line[: mark.start()]))

@@ -1,7 +1,7 @@
 """A linear classifier from a vector to types."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from nsp_el.maths import softmax
 from nsp_el.scoring.reading import Floats
 
 _PENALTY = 4000.0  # on standardised vectors; accuracy is flat from 2,000 to 8,000
+_CORRECTION_PENALTY = 4.0  # about as many examples as the head's own opinion is worth, at any one vector
 _SHARPNESS = 10.0  # ridge scores lie between 0 and 1, and this scale makes their softmax a fair chance
 _HINT = 20.0  # how much likelier the detector's type makes itself and its kin
 _KIN = {
@@ -47,6 +48,21 @@ class TypeHead:
         penalty = min(_PENALTY, 4.0 * len(labels)) * np.eye(len(centre))
         weights = np.linalg.solve(standard.T @ standard + penalty, standard.T @ (targets - targets.mean(0)))
         return cls(types, centre, np.ascontiguousarray(weights / scale[:, None], np.float32), targets.mean(0))
+
+    def corrected(self, vectors: Floats, labels: Sequence[str]) -> "TypeHead":
+        """A ridge regression on this head's errors, so that a type which the labels lack is not forgotten."""
+        centred = np.c_[vectors - self.centre, np.ones(len(vectors))]
+        errors = (np.array(labels)[:, None] == np.array(self.types)) - centred @ np.r_[
+            self.weights, [self.bias]
+        ]
+        penalty = np.r_[np.full(len(self.centre), np.square(centred[:, :-1]).mean()), 0.01]
+        strength = _CORRECTION_PENALTY * len(self.centre)
+        change = np.linalg.solve(centred.T @ centred + np.diag(strength * penalty), centred.T @ errors)
+        weights, bias = (
+            (self.weights + change[:-1]).astype(np.float32),
+            (self.bias + change[-1]).astype(np.float32),
+        )
+        return replace(self, weights=np.ascontiguousarray(weights), bias=bias)
 
     def chances(self, vectors: Floats) -> Any:
         # einsum, because BLAS would wake threads that then spin on the model's cores.

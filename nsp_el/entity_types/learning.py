@@ -1,10 +1,12 @@
 """Learn a model's two typing heads, and the centres of its vectors, from the built-in examples."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from tqdm import tqdm
 
 from nsp_el.duel_types import DUEL_TYPES
-from nsp_el.entity_types.examples import description_examples, mention_examples
+from nsp_el.entity_types.examples import Example, description_examples, mention_examples
 from nsp_el.entity_types.head import TypeHead
 from nsp_el.entity_types.vectors import example_vectors
 from nsp_el.prompts.describing import without_mention
@@ -18,15 +20,15 @@ _MASKED_SAMPLES = 160
 _STEP = 128
 
 
-def learn_types_and_centres(scorer: Scorer, layer: int) -> dict[str, Floats]:
-    """Arrays for `Heads`.
+def learn_types_and_centres(scorer: Scorer, layer: int, more: Sequence[Example] = ()) -> dict[str, Floats]:
+    """Arrays for `Heads`. Each of `more` is one more example: of a description, if it has one.
 
     A centre is the mean of one kind of vector. It comes off before a cosine, since BERT's vectors all point
     roughly the same way.
     """
-    mentions = mention_examples(chinese=scorer.knows_chinese)
+    mentions = [*mention_examples(chinese=scorer.knows_chinese), *(e for e in more if not e.description)]
     vectors, contexts = example_vectors(scorer, mentions, layer, "Learning the types of names")
-    described = description_examples(chinese=scorer.knows_chinese)
+    described = [*description_examples(chinese=scorer.knows_chinese), *(e for e in more if e.description)]
     definitions = [
         definition(scorer, e.text, without_mention(e.description, e.text), _GLOSS_TOKENS) for e in described
     ]

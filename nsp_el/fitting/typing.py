@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nsp_el.duel_types import DUEL_TYPES
-from nsp_el.entity_types.examples import Example, mention_examples
+from nsp_el.entity_types.examples import Example
 from nsp_el.entity_types.head import TypedVectors, TypeHead
 from nsp_el.entity_types.vectors import example_vectors
 from nsp_el.files.labelled import LabelledText
@@ -48,13 +48,7 @@ def learn_types(
     note = f"typing: fitted on {len(labels):,} mentions of {len(set(labels))} types"
     if own:
         return (TypeHead.fit(vectors, labels), kept), f"{note}, which replace DuEL's"
-    # The built-in examples stay in, so that a type that the labels lack is not forgotten.
-    built_in = mention_examples(chinese=linker.scorer.knows_chinese)
-    more, _ = example_vectors(linker.scorer, built_in, linker.pipeline.layer, "Reading built-in examples")
-    head = TypeHead.fit(
-        np.concatenate([vectors, more]), labels + [e.type for e in built_in], tuple(DUEL_TYPES)
-    )
-    return (head, kept), note
+    return (linker.pipeline.mention_types.corrected(vectors, labels), kept), note
 
 
 def _kept(vectors: Any, labels: Sequence[str], seed: int) -> TypedVectors:

@@ -97,10 +97,10 @@ class Pipeline:
         self._namesakes = max(max_candidates or 0, _NAMESAKES)
         self.heads = heads = heads_for(scorer, preset, profile.height)
         self.layer, self._centres = layer, centres = heads.layer, heads.part("centres")
-        self._mention_types, description_types = (
+        self.mention_types, description_types = (
             TypeHead.from_arrays(TYPES, heads.arrays, part) for part in ("mention_types", "description_types")
         )
-        self._types = profile.types or self._mention_types
+        self._types = profile.types or self.mention_types
         if types:
             vectors, _ = example_vectors(scorer, types, layer, "Learning your types")
             self._types = TypeHead.fit(vectors, [example.type for example in types])
@@ -241,7 +241,7 @@ class Pipeline:
             if self._weighs_context:
                 mention.context = unit(passage.context(span) - centres["context"])
             if self._scorer.knows_chinese:  # or it has had no examples to learn types from
-                mention.types = self._mention_types.chances(mention.vector)
+                mention.types = self.mention_types.chances(mention.vector)
             # What the detector took for one name has one type. Any other span is typed alone.
             alike[mention.key if mention.type else mention].append(mention)
         for same in alike.values():

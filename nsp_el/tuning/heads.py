@@ -67,14 +67,14 @@ def make_heads(
 def carry_heads(base: Scorer, folder: Path) -> None:
     """Add heads to the model in `folder`, which was tuned from `base`.
 
-    Tuning moves the vectors a little. Types and centres are learnt again. The base's head for names knows
-    more than the built-in examples could teach, so it is kept, behind a map from the new vectors to the old.
+    Tuning moves the vectors a little. The base's heads for names and their types know more than the built-in
+    examples could teach, so they are kept, behind a map from the new vectors to the old. The rest is learnt.
     """
     tuned = Scorer(folder, device=base.device, precision="fp32" if base.precision == "fp32" else "auto")
     heads = {}
     for preset, one in (base.heads or borrowed_heads(base)).items():
-        names = one.part("names") and _realigned(one.part("names"), base, tuned, one.layer)
-        heads[preset] = replace(one, arrays=learn_types_and_centres(tuned, one.layer) | as_part(names))
+        kept = _realigned(one, base, tuned) if one.part("names") else {}
+        heads[preset] = replace(one, arrays=learn_types_and_centres(tuned, one.layer) | kept)
     save_heads(heads, tuned.checkpoint, folder)
 
 
@@ -95,23 +95,26 @@ def _learnt(scorer: Scorer, layer: int, texts: Sequence[Labelled]) -> dict[str, 
     return arrays
 
 
-def _realigned(head: Mapping[str, Floats], base: Scorer, tuned: Scorer, layer: int) -> dict[str, Floats]:
-    """Ridge regression finds the map, and since it is linear it folds into the head's first layer."""
+def _realigned(heads: Heads, base: Scorer, tuned: Scorer) -> dict[str, Floats]:
+    """Ridge regression finds the map, and since it is linear it folds into each head's first layer."""
     texts = [text for text, _ in written()]
     texts = texts[:: 1 + len(texts) // _ALIGNED_TEXTS]
     old, new = (
-        np.concatenate([passage.vectors for passage in read_passages(scorer, texts, layer)])
+        np.concatenate([passage.vectors for passage in read_passages(scorer, texts, heads.layer)])
         for scorer in (base, tuned)
     )
     centred, same = new - new.mean(0), np.eye(new.shape[1])
     gram = centred.T @ centred
     penalty = _ALIGNMENT_PENALTY * gram.diagonal().mean() * same
     mapping = same + np.linalg.solve(gram + penalty, centred.T @ (old - new))
-    on_vectors, on_clues = head["token"][:-CLUES], head["token"][-CLUES:]
-    return {
-        **head,
-        "token": np.vstack([mapping @ on_vectors, on_clues]),
-        "token.bias": head["token.bias"] + (old.mean(0) - new.mean(0) @ mapping) @ on_vectors,
+    names, types = heads.part("names"), heads.part("mention_types")
+    on_vectors, on_clues = names["token"][:-CLUES], names["token"][-CLUES:]
+    names["token"] = np.vstack([mapping @ on_vectors, on_clues])
+    names["token.bias"] = names["token.bias"] + (old.mean(0) - new.mean(0) @ mapping) @ on_vectors
+    return as_part(names) | {
+        "mention_types.centre": new.mean(0),
+        "mention_types.weights": mapping @ types["weights"],
+        "mention_types.bias": types["bias"] + (old.mean(0) - types["centre"]) @ types["weights"],
     }
 
 
