@@ -14,7 +14,7 @@ from nsp_el.text.normalise import RULES_VERSION
 
 FORMAT_VERSION = 2
 # The index is derived from the entities. One that was made by other rules is made again.
-INDEX_VERSION = f"1.{RULES_VERSION}"
+INDEX_VERSION = f"2.{RULES_VERSION}"
 APPLICATION_ID = int.from_bytes(b"NSPE")
 COLUMNS = "id, name, aliases, description, summary, facts, type, popularity, parent, relations, examples"
 PARENT = ""  # the relation under which the table `relations` keeps a parent; no other has an empty name

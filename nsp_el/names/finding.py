@@ -23,7 +23,7 @@ from nsp_el.names.rows import NameRow
 from nsp_el.names.shortlist import Shortlist
 from nsp_el.names.spelling import SPELLING_SIGNALS, compare
 from nsp_el.names.teaching import Teacher
-from nsp_el.records.entity import Entity
+from nsp_el.records.entity import Entity, spelt_otherwise
 from nsp_el.text.contrasts import numbers_of
 from nsp_el.text.name_parts import is_region, parts_of, place_parts
 from nsp_el.text.normalise import letters_of, normalise
@@ -187,6 +187,7 @@ class Finder:
     def _known(self, row: NameRow, key: str, reached: Reached) -> Shortlist:
         shortlist = Shortlist.blank(row, key, _each_once(reached))
         shortlist["known name"] = 1
+        shortlist["variant spelling"] = spelt_otherwise(row.name.strip(), shortlist.entities)
         if row.columns and len(shortlist.entities) > 1:
             codes = {entity.id: value for entity, value in by_codes(self._kb, row, "")}
             shortlist["code"] = [codes.get(entity.id, 0) for entity in shortlist.entities]

@@ -63,6 +63,7 @@ FITTED: dict[str, Pair] = {
 # Set by reasoning, since no public set has codes, other columns or rejections.
 STATED: dict[str, Pair] = {
     "known name": (0.0, 8.0),
+    "variant spelling": (-4.0, 0.0),
     "taught": (6.0, 0.0),
     "taught with these columns": (10.0, 0.0),
     "rejected": (-30.0, -30.0),

@@ -10,6 +10,7 @@ from nsp_el.errors import InputError
 from nsp_el.ranking import signals
 from nsp_el.ranking.weights import BIAS, RIVALS, Weights
 from nsp_el.records.document import CandidateRecord, MentionRecord
+from nsp_el.records.entity import spelt_otherwise
 
 # When a signal is measured: after the one pass, from the labels, once repeats have voted, after re-ranking.
 FIRST, PRECEDENT, REPEATS, RERANKED = "first", "precedent", "repeated", "reranked"
@@ -67,6 +68,8 @@ SIGNALS = (
     Signal("popularity", signals.popularity, 0.7, meaning="How well known it is, beside its namesakes"),
     Signal("spelling", _each(lambda one: one.match.similarity - 1), 8.0, 8.0,
            meaning="The name is not exactly one of the entity's"),
+    Signal("variant", lambda mention: spelt_otherwise(mention.name, mention.entities), -2.5,
+           meaning="Another entity has the name in the very characters of the text"),
     Signal("guessed", signals.guessed, 0.0, -4.0, meaning="The name may be short for the entity's, or not"),
     Signal("distinctive", signals.distinctive, 0.0, 2.0, meaning="So long a name is seldom shared"),
     Signal("blank", _each(lambda one: one.is_blank), 1.0, 1.5,

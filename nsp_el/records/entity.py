@@ -1,6 +1,9 @@
 """One thing that a mention can mean."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+
+from nsp_el.text.normalise import normalise
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,3 +42,18 @@ class Match:
     similarity: float
     name: str = field(default="", compare=False)
     how: str = field(default="", compare=False)
+
+
+def spelt_otherwise(name: str, entities: Sequence[Entity]) -> list[bool]:
+    """Which of the `entities` have `name` only once it is normalised, while another has it as it is written.
+
+    台燿 and 台耀 have one key, and are two companies.
+    """
+    has_it = [name == entity.name or name in entity.aliases for entity in entities]
+    if all(has_it) or not any(has_it):
+        return [False] * len(entities)
+    key = normalise(name)
+    return [
+        not has and key in map(normalise, (entity.name, *entity.aliases))
+        for entity, has in zip(entities, has_it, strict=True)
+    ]

@@ -1,13 +1,13 @@
 """Candidates that a document lends to a name: it defines the name, gives its code, or has it in full."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.records.document import CandidateRecord, DocumentRecord, MentionRecord
 from nsp_el.records.entity import Match
-from nsp_el.retrieval.words import head_of
+from nsp_el.retrieval.words import head_of, parts_of_names
 from nsp_el.text.name_parts import is_region, parts_of, place_parts
 from nsp_el.text.normalise import normalise
 
@@ -33,8 +33,8 @@ def add_short_forms(record: DocumentRecord, kb: KnowledgeBase) -> None:
             _add_coded(mention, notes[1], kb)
         if any(_lent(mention)):
             lenders.setdefault(mention.key, mention)
-            for short in _defined_in(notes[1] if notes else ""):
-                defined.setdefault(short, mention.key)
+        for short in _defined_in(notes[1] if notes else ""):
+            defined.setdefault(short, mention.key)
     matches = {full: list(_lent(lender)) for full, lender in lenders.items()}
     longer: dict[str, list[str]] = {}
     for mention in record.mentions:
@@ -43,11 +43,24 @@ def add_short_forms(record: DocumentRecord, kb: KnowledgeBase) -> None:
             longer[key] = [full for full in lenders if len(full) > len(key) > 1 and _is_within(key, full)]
         found = [(full, _shortness(mention, lenders[full]), "short form") for full in longer[key]]
         if defined.get(key, key) != key:
-            found = [(defined[key], 1.0, "defined in the text")]
+            found = [(defined[key], 1.0, "defined in the text")] if defined[key] in lenders else found
+            _drop_other_companies(mention, defined[key], matches.get(defined[key], ()))
         for full, similarity, how in found:
             for match in matches[full] if similarity else ():
                 lent = replace(match, similarity=min(similarity, match.similarity), how=how)
                 _offer(mention, lent).short_for = full
+
+
+def _drop_other_companies(mention: MentionRecord, full: str, matches: Sequence[Match]) -> None:
+    """A short name that the text defines by one legal name does not mean an entity that has another."""
+    if "有限" in parts_of(full).legal_form:
+        meant = {match.entity.id for match in matches}
+        mention.candidates = [
+            one
+            for one in mention.candidates
+            if one.entity.id in meant
+            or not any("有限" in name.legal_form for name in parts_of_names(one.entity))
+        ]
 
 
 def _lent(mention: MentionRecord) -> Iterator[Match]:

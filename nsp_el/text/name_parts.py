@@ -33,6 +33,7 @@ _HEAD_OFFICE = re.compile(
 _BRACKETS = re.compile(r" ?[(\[【〔]([^()\[\]【】〔〕]*)[)\]】〕]")
 _MARK_BEFORE = re.compile(f"(s?\\* ?st|s?st|x[dr]|dr) ?(?=[{HAN}] ?[{HAN}])")
 _MARK_AFTER = re.compile(f"(?<=[{HAN} ][{HAN}]) ?(?:([abh])股?|-(u?w?d?|s?w?|[brs]))$")
+_TAIWAN_MARK = re.compile(r"(?<=\w\w)\*?-(ky|dr|创)创?$")
 # A stock that is being delisted, as in 退市海润 and 雏鹰退. The exceptions make words: 减退, 衰退.
 _DELISTED = re.compile(f"退市([{HAN}]{{2}})|([{HAN}]{{2}}(?<![减衰消清撤倒进后辞病早劝击隐败]))退")
 _EXCHANGE = "sh|sz|bj|hk|ss|tw|us|nq"
@@ -127,13 +128,16 @@ def split_region(letters: str) -> tuple[str, str]:
 
 
 def split_marks(key: str) -> tuple[str, tuple[str, ...]]:
-    """A stock's name without the market's marks, as in *ST康美, 万科A and 雏鹰退, and those marks."""
+    """A stock's name without a market's marks, as in *ST康美, 万科A, 臻鼎-KY and 雏鹰退, and those marks."""
     if found := _DELISTED.fullmatch(key):
         return found[1] or found[2], ("退",)
     marks = []
     if found := _MARK_BEFORE.match(key):
         marks.append(found[1].replace(" ", ""))
         key = key[found.end() :]
+    if found := _TAIWAN_MARK.search(key):
+        marks.append(found[1])
+        key = key[: found.start()]
     if (found := _MARK_AFTER.search(key)) and (mark := found[1] or found[2]):
         marks.append(mark)
         key = key[: found.start()]

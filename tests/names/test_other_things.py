@@ -76,3 +76,10 @@ def test_a_code_belongs_to_its_exchange(tmp_path, name, wanted):
     )
     found = NameMatcher(kb).match([name])[0]
     assert (found.entity_id if found.outcome == "match" else None) == wanted
+
+
+def test_the_kbs_own_spelling_wins_and_taiwans_marks_may_go(tmp_path):
+    names = "台耀", "台燿", "臻鼎-KY", "矽力*-KY", "錼創科技-KY創"
+    matcher = NameMatcher(kb_of(tmp_path, *(Entity(name, name) for name in names)))
+    found = matcher.match(["台耀", "台燿", "臻鼎", "矽力", "錼創科技"])
+    assert [(one.entity_id, one.outcome) for one in found] == [(name, "match") for name in names]

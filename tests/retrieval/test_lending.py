@@ -85,3 +85,20 @@ def test_the_text_defines_a_short_form(kb, note):
 )
 def test_a_code_in_brackets_names_the_entity(kb, text, is_coded):
     assert lent(kb, text, text[:2]) == [("600887", "code")] * is_coded
+
+
+@pytest.mark.parametrize(
+    ("full", "short", "left"),
+    [("长城润达配件有限公司", "长城", []), ("中国国际金融股份有限公司", "中金公司", ["cicc"])],
+)
+def test_a_defined_name_is_not_a_company_with_another_legal_name(tmp_path, full, short, left):
+    kb = KnowledgeBase(tmp_path / "kb.db", create=True)
+    kb.add(Entity("cars", "长城汽车股份有限公司", ("长城",)))
+    kb.add(Entity("cicc", "中金公司"))
+    text = f"{full}（以下简称“{short}”）成立于去年，{short}"
+    found = [CandidateRecord(Match(entity, 1.0)) for entity in kb.lookup(short)]
+    last = MentionRecord(text, (len(text) - len(short), len(text)), candidates=found)
+    add_short_forms(
+        DocumentRecord(Document(text), (0, len(text)), [MentionRecord(text, (0, len(full))), last]), kb
+    )
+    assert [entity.id for entity in last.entities] == left
