@@ -8,9 +8,9 @@ import random
 from collections import Counter
 from dataclasses import asdict
 
-from sets import LINKING, folder_of, open_kb, parser, percent, print_markdown, work_folder
+from sets import LINKING, folder_of, linking_scorer, open_kb, parser, percent, print_markdown, work_folder
 
-from nsp_el import Entity, KnowledgeBase, Linker, Scorer, fit
+from nsp_el import Entity, KnowledgeBase, Linker, fit
 from nsp_el.evaluation.dictionary import most_popular
 from nsp_el.evaluation.evaluate import given_span_measures, given_span_outcomes
 from nsp_el.evaluation.measures import Measure, proportion
@@ -21,6 +21,7 @@ ROWS = (
     ("short-text", "ranking", "top-1"),
     ("questions", "ranking", "top-1"),
     ("senses", "ranking", "top-1"),
+    ("senses-suda", "ranking", "top-1"),
     ("short-text-nil", "linking", "entity or NIL right"),
     ("companies", "linking", "entity or NIL right"),
     ("short-text", "linking", "entity or NIL right"),
@@ -77,7 +78,7 @@ def measure(args, work, name, column):
     kb = kb_for(args, work, name, texts)
     if column == "baseline":
         return baseline(kb, texts)
-    options = {"scorer": Scorer.for_preset(preset, args.model, device=args.device), "preset": preset}
+    options = {"scorer": linking_scorer(args, preset), "preset": preset}
     if column == "fitted":
         part = "ranking" if name in LINKING else "typing"
         options["profile"] = fit(Linker(kb, **options), folder / "train.json", work / name, only=part).folder

@@ -7,9 +7,9 @@ import json
 import random
 from collections import defaultdict
 
-from sets import folder_of, open_kb, parser, print_markdown, work_folder
+from sets import folder_of, linking_scorer, open_kb, parser, print_markdown, work_folder
 
-from nsp_el import Entity, KnowledgeBase, Linker, Scorer
+from nsp_el import Entity, KnowledgeBase, Linker
 from nsp_el.evaluation.dictionary import longest_matches
 from nsp_el.text.name_parts import place_parts
 
@@ -37,18 +37,53 @@ def read(file):
     return [json.loads(line) for line in file.read_text("utf-8").splitlines()]
 
 
-def cases(args, work, options):
-    right, every = [0, 0], [case for file in sorted(args.data.glob("cases/*.jsonl")) for case in read(file)]
+def cases(args, work, options, files=("articles", "reported")):
+    right, every = [0, 0], [case for name in files for case in read(args.data / "cases" / f"{name}.jsonl")]
     for number, case in enumerate(every):
-        kb = KnowledgeBase(work / f"case-{number}.db", create=True)
-        entities = (Entity(**{**one, "aliases": tuple(one.get("aliases", ()))}) for one in case["kb"])
+        kb = KnowledgeBase(work / f"{files[0]}-{number}.db", create=True)
+        entities = (
+            Entity(
+                **one
+                | {"aliases": tuple(one.get("aliases", ())), "facts": tuple(one.get("facts", {}).items())}
+            )
+            for one in case["kb"]
+        )
         kb.import_entities((("case", entity) for entity in entities), replace=True)
         wanted = {(start, end): entity_id for start, end, entity_id in case["want"]}
         for column, (found,) in enumerate(links(Linker(kb, **options), [case["text"]])):
             right[column] += found == wanted
             if args.show and not column and found != wanted:
                 print(case["text"], wanted, found)
-    return "cases, exactly right", len(every), *right
+    return f"cases ({', '.join(files)}), exactly right", len(every), *right
+
+
+def fields(args, work, options):
+    return cases(args, work, options, ("fields",))
+
+
+def marked(args, work, options, name):
+    """A set whose texts have every link marked. A link is right if its span and its entity are."""
+    rows, cells = read(folder_of(args.data, name) / "dev.jsonl"), []
+    linker = Linker(open_kb(args.data, work, name), **options)
+    for column, answers in enumerate(links(linker, [row["text"] for row in rows])):
+        right = wrong = missed = 0
+        for row, found in zip(rows, answers, strict=True):
+            wanted = {((one["start"], one["end"]), one["entity_id"]) for one in row["mentions"]}
+            extra, lost = found.items() - wanted, wanted - found.items()
+            right, wrong, missed = right + len(wanted - lost), wrong + len(extra), missed + len(lost)
+            if args.show and not column and (extra or lost):
+                shown = [[(row["text"][slice(*span)], key) for span, key in some] for some in (extra, lost)]
+                print(row["text"], "wrong:", shown[0], "missed:", shown[1])
+        cells.append(f"{right}; {wrong} + {missed}")
+    return f"{name}, links right; wrong + missed", len(rows), *cells
+
+
+def taiwan(args, work, options):
+    return marked(args, work, options, "taiwan")
+
+
+def terms(args, work, options):
+    return marked(args, work, options, "terms")
 
 
 def finance(args, work, options):
@@ -101,13 +136,16 @@ def counties(args, work, options):
 
 
 def main():
-    arguments, parts = parser(__doc__), {part.__name__: part for part in (cases, finance, counties)}
+    arguments, parts = (
+        parser(__doc__),
+        {part.__name__: part for part in (cases, fields, finance, taiwan, terms, counties)},
+    )
     arguments.add_argument("--preset", default="default")
     arguments.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     arguments.add_argument("--show", action="store_true")
     args = arguments.parse_args()
     options = {
-        "scorer": Scorer.for_preset(args.preset, args.model, device=args.device),
+        "scorer": linking_scorer(args, args.preset),
         "preset": args.preset,
     }
     work = work_folder(args)

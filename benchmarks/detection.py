@@ -1,4 +1,4 @@
-"""Span F1 of the rules and of each head, beside spaCy's zh_core_web_sm if that is installed.
+"""Span F1 of the rules and of the model's head, beside spaCy's zh_core_web_sm if that is installed.
 
 The sets of unknown names are read with an empty KB, and `detection` with its own names as the KB. Every span
 that a detector gives counts, even a work or a product in a set that marks none.
@@ -6,14 +6,12 @@ that a detector gives counts, even a work or a product in a set that marks none.
 
 from importlib.util import find_spec
 
-from sets import open_kb, parser, print_markdown, work_folder
+from sets import linking_scorer, open_kb, parser, print_markdown, work_folder
 
-from nsp_el import Scorer
 from nsp_el.detection.detector import Detector
 from nsp_el.detection.fitting import fit_detection
 from nsp_el.evaluation.measures import precision_recall_f1
 from nsp_el.files.labelled import take_labelled
-from nsp_el.presets import find_preset
 from nsp_el.scoring.passages import read_passages
 
 # A column's KB, its test file, and the file that is fitted on.
@@ -59,7 +57,7 @@ def by_spacy(nlp, texts):
 
 def main():
     arguments = parser(__doc__)
-    rows = ["rules", "fast", "default", *(["spacy"] if find_spec("zh_core_web_sm") else [])]
+    rows = ["rules", "head", *(["spacy"] if find_spec("zh_core_web_sm") else [])]
     arguments.add_argument("--rows", nargs="+", choices=rows, default=rows)
     arguments.add_argument("--columns", nargs="+", choices=COLUMNS, default=list(COLUMNS))
     arguments.add_argument("--fit-texts", type=int, help="fit on this many texts at most")
@@ -73,8 +71,8 @@ def main():
 
             nlp = zh_core_web_sm.load(enable=["ner"])
         elif row != "rules":
-            scorer = Scorer.for_preset(row, args.model, device=args.device)
-            layer = scorer.layer_at(find_preset(row).height)
+            scorer = linking_scorer(args)
+            layer = scorer.heads["default"].layer
         for name, test, train in map(COLUMNS.get, args.columns):
             texts = take_labelled(args.data / name / test)
             if nlp:  # it knows no KB, and is not fitted

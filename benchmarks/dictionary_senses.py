@@ -4,14 +4,21 @@ The sentences are a seeded sample of its whole ones, modern or classical, for wo
 """
 
 import random
+import zlib
 from collections import defaultdict
 from dataclasses import replace
 from itertools import compress
 
-from sets import parser, percent, print_markdown, work_folder
+from sets import linking_scorer, parser, percent, print_markdown, work_folder
 
-from nsp_el import Document, KnowledgeBase, Linker, Scorer, import_file
+from nsp_el import Document, KnowledgeBase, Linker, import_file
 from nsp_el.evaluation.measures import proportion
+from nsp_el.text.normalise import simplify
+
+
+def is_held_out(word):
+    """The reader was trained on the dictionary's other headwords."""
+    return zlib.crc32(simplify(word).encode()) % 10 == 0
 
 
 def sample(dictionary, size, seed):
@@ -22,7 +29,7 @@ def sample(dictionary, size, seed):
     whole = [
         (example, sense)
         for name, senses in words.items()
-        if len(name) > 1 and 2 <= len(senses) <= 8
+        if len(name) > 1 and 2 <= len(senses) <= 8 and is_held_out(name)
         for sense in senses
         for example in sense.examples
         if example.count(name) == 1 and len(name) + 5 < len(example) < 60 and example[-1] in "。！？"
@@ -48,7 +55,7 @@ def main():
     tests = sample(KnowledgeBase(args.dictionary or work / "moe.db", read_only=True), args.size, args.seed)
     spans = [(text.index(sense.name), text.index(sense.name) + len(sense.name)) for text, sense, _ in tests]
     documents = [Document(text, (span,)) for (text, _, _), span in zip(tests, spans, strict=True)]
-    scorer = Scorer.for_preset("default", args.model, device=args.device)
+    scorer = linking_scorer(args)
     right = {
         "first sense": [max(rest, key=lambda one: one.popularity).id == sense.id for _, sense, rest in tests]
     }

@@ -7,16 +7,16 @@ pattern for the glosses of CC-CEDICT that count as that sense.
 import re
 from pathlib import Path
 
-from sets import parser, print_markdown, work_folder
+from sets import linking_scorer, parser, print_markdown, work_folder
 
-from nsp_el import Document, Entity, KnowledgeBase, Linker, Scorer, import_file
+from nsp_el import Document, Entity, KnowledgeBase, Linker, import_file
 
 
 def main():
     arguments = parser(__doc__)
     arguments.add_argument("--dictionary", help="a KB that has CC-CEDICT imported already")
     args = arguments.parse_args()
-    work, scorer = work_folder(args), Scorer.for_preset("default", args.model, device=args.device)
+    work, scorer = work_folder(args), linking_scorer(args)
     lines = Path(__file__).with_name("two_languages.tsv").read_text("utf-8").splitlines()[1:]
     words, chinese, english, patterns, texts = zip(*(line.split("\t") for line in lines), strict=True)
     documents = [

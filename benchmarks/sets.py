@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 
 import nsp_el
-from nsp_el import KnowledgeBase, import_file
+from nsp_el import KnowledgeBase, Scorer, import_file
 from nsp_el.cache import digest
-from nsp_el.defaults import DEFAULT_MODEL
+from nsp_el.defaults import BASE_MODEL, READER
 from nsp_el.scoring.checkpoint import find_checkpoint
 
 LINKING = ("short-text", "questions", "senses", "short-text-nil", "companies")
@@ -30,14 +30,24 @@ def work_folder(args):
     files = sorted(
         file for top in code for file in top.rglob("*.*") if file.is_file() and file.suffix != ".pyc"
     )
-    model = find_checkpoint(args.model or DEFAULT_MODEL).fingerprint
+    model = find_checkpoint(args.model or READER).fingerprint
     folder = args.work / digest(model, args.device, str(args.data.resolve()), *map(Path.read_bytes, files))
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 
+def linking_scorer(args, preset="default"):
+    """--model, or else the model that a linker with this preset runs."""
+    model = args.model or (BASE_MODEL if preset == "paper" else READER)
+    return Scorer.for_preset(preset, model, device=args.device)
+
+
 def folder_of(data, name):
-    return data / "linking" / name if name in (*LINKING, "finance") else data / name
+    return (
+        data / "linking" / name
+        if name in (*LINKING, "finance", "senses-suda", "taiwan", "terms")
+        else data / name
+    )
 
 
 def source_of(data, name):

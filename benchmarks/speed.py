@@ -1,15 +1,17 @@
-"""Time the presets beside the first release and stock transformers, and check latency and scaling.
+"""Time the presets beside 0.2.0, spaCy and stock transformers, and check latency and scaling.
 
-Run it on an idle machine, in a clone that has the release's commit, and with opencc installed, which the
-release needs. Each run is a new process.
+Run it on an idle machine, in a clone that has 0.2.0's commit. spaCy is timed if zh_core_web_sm is installed.
+Each run is a new process.
 """
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -20,8 +22,9 @@ from nsp_el.cache import cache_dir
 from nsp_el.files.documents import read_documents
 
 HERE = Path(__file__).parent
-RELEASE = "55c805b"
+RELEASE = "5dceed8"
 GIVEN = {"speed": "texts.json", "short-text": "dev.json"}
+ROUNDS = 3
 SENTENCE = "李娜夺得法网冠军"
 
 
@@ -31,10 +34,6 @@ class Runner:
     def __init__(self, args, work):
         self.args, self.work, self.cache = args, work, work / "cache"
         self.cache.mkdir(exist_ok=True)
-        for preset in ("default", "fast"):
-            Linker(open_kb(args.data, work, "speed"), preset=preset, model=args.model, device="cpu").link(
-                SENTENCE
-            )
         for entry in cache_dir().iterdir():
             if not (entry.name.startswith("vectors.db") or (self.cache / entry.name).exists()):
                 (self.cache / entry.name).symlink_to(entry)
@@ -47,13 +46,13 @@ class Runner:
             )
             subprocess.run(["tar", "-x"], input=archive.stdout, cwd=work, check=True)
 
-    def python(self, *arguments, release=False):
+    def python(self, *arguments, release=False, cache=None):
         code = self.work / "release" if release else HERE.parent
         variables = {
             **os.environ,
-            "PYTHONPATH": str(code),
+            "PYTHONPATH": os.pathsep.join([str(code), *filter(None, [os.environ.get("PYTHONPATH")])]),
             "PYTHONSAFEPATH": "1",
-            "NSP_EL_CACHE": str(self.cache),
+            "NSP_EL_CACHE": str(cache or self.cache),
         }
         return subprocess.run(
             [sys.executable, *arguments], env=variables, check=True, stdout=subprocess.PIPE
@@ -69,9 +68,6 @@ class Runner:
             self.python(
                 "-m", "nsp_el", "kb", "import", source_of(self.args.data, name), "--kb", kb, release=True
             )
-            self.python(
-                "-m", "nsp_el", "link", SENTENCE, "--kb", kb, "--preset", preset, release=True
-            )  # builds its cache
         model = [self.args.model] if self.args.model else []
         return json.loads(self.python(HERE / "timed_run.py", kb, file, preset, *model, release=release))
 
@@ -84,20 +80,25 @@ class Runner:
 
 
 def articles(runner):
-    """Link one half of the articles, and time the other."""
+    """Half of the articles. The runs take turns, and each one's quickest counts."""
     texts = runner.articles()
-    first, second = (
-        runner.write("first.jsonl", texts[: len(texts) // 2]),
-        runner.write("second.jsonl", texts[len(texts) // 2 :]),
-    )
-    runs = {"the release's default": runner.run("articles", second, "default", release=True)}
-    for preset in ("default", "fast"):
+    second = runner.write("second.jsonl", texts[len(texts) // 2 :])
+    runner.run("articles", runner.write("one.jsonl", [SENTENCE]), "default")  # builds what is built once
+    runner.run("articles", runner.work / "one.jsonl", "default", release=True)
+    runs = {}
+
+    def keep(label, run):
+        runs[label] = min(run, runs.get(label, run), key=lambda one: one["seconds"])
+
+    for _ in range(ROUNDS):
         runner.empty_store()
-        runs[f"{preset}, empty store"] = runner.run("articles", second, preset)
-        runner.empty_store()
-        runner.run("articles", first, preset)
-        runs[f"{preset}, after the first half"] = runner.run("articles", second, preset)
-        runs[f"{preset}, full store"] = runner.run("articles", second, preset)
+        keep("the release's default", runner.run("articles", second, "default", release=True))
+        if find_spec("zh_core_web_sm"):
+            keep("spaCy's NER", json.loads(runner.python(HERE / "timed_run.py", "", second, "spacy")))
+        for preset in ("default", "fast"):
+            runner.empty_store()
+            keep(f"{preset}, empty store", runner.run("articles", second, preset))
+            keep(f"{preset}, full store", runner.run("articles", second, preset))
     base, characters = runs["the release's default"]["seconds"], sum(map(len, texts[len(texts) // 2 :]))
     rows = [
         [
@@ -117,13 +118,11 @@ def given(runner):
     rows = []
     for name, file in GIVEN.items():
         texts, cells = folder_of(runner.args.data, name) / file, []
-        for preset in ("default", "fast"):
+        for preset, release in (("default", True), ("default", False), ("fast", False)):
             runner.empty_store()
-            cells += [
-                f"{runner.run(name, texts, preset, release=old)['seconds']:.1f}" for old in (True, False)
-            ]
+            cells.append(f"{runner.run(name, texts, preset, release=release)['seconds']:.1f}")
         rows.append([name, *cells])
-    print_markdown(["seconds", "release's default", "default", "release's fast", "fast"], rows)
+    print_markdown(["seconds", "release's default", "default", "fast"], rows)
 
 
 def stock(runner):
@@ -138,10 +137,12 @@ def stock(runner):
 
 
 def latency(runner):
-    runner.python("-m", "nsp_el", "link", SENTENCE)
-    started = time.perf_counter()
-    runner.python("-m", "nsp_el", "link", SENTENCE)
-    rows = [["second run of `nsp-el link`", f"{time.perf_counter() - started:.1f} s"]]
+    rows, cache = [], runner.work / "empty-cache"
+    shutil.rmtree(cache, ignore_errors=True)
+    for label in ("`nsp-el link` with an empty cache", "the same again"):
+        started = time.perf_counter()
+        runner.python("-m", "nsp_el", "link", SENTENCE, cache=cache)
+        rows.append([label, f"{time.perf_counter() - started:.1f} s"])
     args, times = runner.args, []
     texts = [document.text for document in read_documents(folder_of(args.data, "short-text") / "dev.json")]
     linker = Linker(open_kb(args.data, runner.work, "short-text"), model=args.model, device=args.device)
@@ -159,13 +160,13 @@ def latency(runner):
 def scaling(runner):
     """The same articles over again, as one text, with their descriptions stored already."""
     whole, rows = "\n".join(runner.articles()), []
-    runner.run("articles", runner.write("long.jsonl", [whole]), "fast")
+    runner.run("articles", runner.write("long.jsonl", [whole]), "default")
     for length in (20_000, 200_000):
         run = runner.run(
-            "articles", runner.write("long.jsonl", ["".join(islice(cycle(whole), length))]), "fast"
+            "articles", runner.write("long.jsonl", ["".join(islice(cycle(whole), length))]), "default"
         )
         rows.append([f"{length:,}", f"{run['seconds']:.1f}", run["megabytes"]])
-    print_markdown(["characters in one text, `fast`", "seconds", "peak MB"], rows)
+    print_markdown(["characters in one text", "seconds", "peak MB"], rows)
 
 
 def main():

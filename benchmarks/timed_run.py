@@ -1,8 +1,9 @@
-"""Link a file in this process, and print its figures as JSON. It runs under the first release too.
+"""Link a file in this process, and print its figures as JSON. It runs under 0.2.0 too.
 
     timed_run.py KB FILE PRESET [MODEL]
 
 Loading is left out of the time. `FILE` has a JSON record a line, with spans in DuEL's form or none.
+The preset "spacy" only finds names, with zh_core_web_sm.
 """
 
 import json
@@ -31,6 +32,15 @@ def peak_megabytes():
 kb, file, preset, *model = sys.argv[1:]
 with Path(file).open(encoding="utf-8") as lines:
     records = [json.loads(line) for line in lines]
+if preset == "spacy":
+    import zh_core_web_sm
+
+    nlp = zh_core_web_sm.load(enable=["ner"])
+    nlp("李娜在北京")
+    started = time.perf_counter()
+    list(nlp.pipe(record["text"] for record in records))
+    print(json.dumps({"seconds": time.perf_counter() - started, "tokens": 0, "megabytes": peak_megabytes()}))
+    sys.exit()
 linker = Linker(KnowledgeBase(kb), preset=preset, device="cpu", model=next(iter(model), None))
 linker.link("李娜在北京")
 before, started = linker.scorer.tokens_read, time.perf_counter()

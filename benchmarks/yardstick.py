@@ -15,7 +15,7 @@ from pathlib import Path
 import torch
 from transformers import BertForNextSentencePrediction, BertTokenizer
 
-from nsp_el.defaults import DEFAULT_MODEL
+from nsp_el.defaults import BASE_MODEL
 from nsp_el.duel_types import DUEL_TYPES
 
 PAIRS_AT_ONCE, MAX_TOKENS, CHARACTERS_A_SIDE = 40, 128, 40
@@ -63,8 +63,8 @@ def read(pairs, tokenizer, model):
 
 
 def measure(kb, texts, model=None, device="cpu"):
-    tokenizer = BertTokenizer.from_pretrained(model or DEFAULT_MODEL, do_lower_case=True)
-    bert = BertForNextSentencePrediction.from_pretrained(model or DEFAULT_MODEL).to(device).eval()
+    tokenizer = BertTokenizer.from_pretrained(model or BASE_MODEL, do_lower_case=True)
+    bert = BertForNextSentencePrediction.from_pretrained(model or BASE_MODEL).to(device).eval()
     index = index_by_name(records(kb))
     mentions = [(one["text"], mention) for one in records(texts) for mention in one["mention_data"]]
 

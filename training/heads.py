@@ -39,7 +39,7 @@ from training.teacher import taught_passages
 from training.written import families, typed_texts
 
 _POSSIBLE_TAG = 0.15  # a tag to which the teacher gives this much is allowed
-_TEXTS_AT_ONCE, _DESCRIPTIONS = 200, 2000
+_TEXTS_AT_ONCE, _DESCRIPTIONS, _TAUGHT_EPOCHS = 200, 2000, 5
 
 
 def store_in_eight_bits(encoder: Path, folder: Path) -> None:
@@ -117,7 +117,7 @@ def main() -> None:
 
     def learnt(heads: Heads) -> Heads:
         examples = [*read_examples(scorer, texts, heads.layer), *taught_segments(scorer, taught)]
-        names = as_part(train(examples, epochs=EPOCHS, rate=RATE))
+        names = as_part(train(examples, epochs=_TAUGHT_EPOCHS if taught else EPOCHS, rate=RATE))
         heads = replace(heads, arrays=learn_types_and_centres(scorer, heads.layer, more) | names)
         return replace(heads, usual_cosines=usual_cosines(scorer, heads)) if args.work else heads
 

@@ -54,6 +54,8 @@ SECOND = [signal.name for signal in table.SIGNALS if signal.stage == table.RERAN
 # These would rank by the kind of entity, which suits these sets' obscure rivals and no user's KB.
 ONLY_AGAINST_NIL = ("proper", "common", "person", "inside")
 LATE_SHARE = 0.2  # what a mention counts for when those are fitted, which keeps their weights small
+# These sets' spans were chosen for being in doubt. Detection meets far more words in their ordinary sense.
+COMMON_FACTOR = 2.0
 # These have no zero that holds from one KB to another.
 ONLY_BETWEEN_RIVALS = ("context", "defined", "overlap", "characters")
 
@@ -140,9 +142,8 @@ def fit(sets: Sets, signals: Collection[str]) -> Weights:
     late = {name: 0.0 for name in names if name in ONLY_AGAINST_NIL}
     fitted = fit_linking(summed, replace(general, linking={"sum": 1.0, **late}))
     linking = {name: round(fitted.linking["sum"] * weight, 3) for name, weight in general.linking.items()}
-    return Weights(
-        ranking, linking | {name: fitted.linking[name] for name in late}, round(fitted.bias + EXTRA_BIAS, 3)
-    )
+    linking |= {name: fitted.linking[name] * (COMMON_FACTOR if name == "common" else 1) for name in late}
+    return Weights(ranking, linking, round(fitted.bias + EXTRA_BIAS, 3))
 
 
 def main() -> None:

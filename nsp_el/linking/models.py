@@ -8,7 +8,7 @@ from pathlib import Path
 from safetensors.numpy import load_file, save
 
 from nsp_el.cache import build_once, digest
-from nsp_el.defaults import BASE_MODEL
+from nsp_el.defaults import BASE_MODEL, READER
 from nsp_el.entity_types.examples import source
 from nsp_el.entity_types.learning import learn_types_and_centres
 from nsp_el.linking.profile import Profile
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 def linking_model(preset: Preset, profile: Profile) -> str:
     """The model to run when the caller names none."""
-    return fitted_model(profile.model, profile.fingerprint) or BASE_MODEL
+    return fitted_model(profile.model, profile.fingerprint) or (BASE_MODEL if preset.recipe else READER)
 
 
 def heads_for(scorer: Scorer, preset: Preset, height: float | None) -> Heads:

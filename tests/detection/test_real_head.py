@@ -22,7 +22,7 @@ NAMES += " 华为 汇率 解释 贵州茅台 招商银行 南京市 鼓楼区"
 
 @pytest.fixture(scope="module")
 def scorer():
-    return Scorer.for_preset("default", BASE_MODEL, device="cpu")
+    return Scorer.for_preset("default", READER, device="cpu")
 
 
 @pytest.fixture(scope="module")
@@ -35,12 +35,12 @@ def kb(kb_of):
     return kb_of(*NAMES.split())
 
 
-def detections(detector, text, layer=10):
+def detections(detector, text, layer=6):
     (passage,) = read_passages(detector.scorer, [text], layer)
     return {text[slice(*found.span)]: found for found in detector.find(passage)}
 
 
-@pytest.mark.parametrize(("model", "layer"), [(BASE_MODEL, 8), (BASE_MODEL, 10)])
+@pytest.mark.parametrize(("model", "layer"), [(READER, 6), (BASE_MODEL, 8), (BASE_MODEL, 10)])
 @pytest.mark.parametrize(
     ("text", "names"),
     [
@@ -77,7 +77,7 @@ def test_without_unknown_names_fragments_are_still_refused(kb, scorer):
 
 
 def test_given_spans_are_told_whole_from_inside(kb, scorer):
-    (passage,) = read_passages(scorer, ["司机马云飞今年四十岁。"], 10)
+    (passage,) = read_passages(scorer, ["司机马云飞今年四十岁。"], 6)
     whole, part, word = Detector(kb, scorer=scorer).name_chances(passage, [(2, 5), (2, 4), (5, 7)])
     assert min(whole[0], part[1]) > 0.8
     assert max(whole[1], part[0], *word) < 0.2
@@ -98,7 +98,7 @@ def test_fitting_adapts_the_head_only_to_labels_that_mark_unknown_names(kb, scor
     people = [surname + given for surname in "赵钱孙周吴郑" for given in ("文博", "丽华", "建军")]
     titled = [(f"{person}教授访问了大连。", [(0, 5), (8, 10)]) for person in people]
     weights = fit_detection(kb, titled, scorer=scorer, types=[[["Person"], []]] * len(titled))
-    assert weights.head.layer == 10
+    assert weights.head.layer == 6
     reloaded = DetectionWeights.from_dict(json.loads(json.dumps(weights.to_dict())))
     assert reloaded == weights
     assert Detector(kb, scorer=scorer, weights=reloaded).detect("冯志远教授访问了大连。") == [(0, 5), (8, 10)]

@@ -6,13 +6,14 @@ from pathlib import Path
 import pytest
 
 from nsp_el import Entity, KnowledgeBase, Linker, Scorer
+from nsp_el.defaults import READER
 
 pytestmark = pytest.mark.real_model
 
 
 @pytest.fixture(scope="module")
 def scorer():
-    return Scorer.for_preset("default", device="cpu")
+    return Scorer.for_preset("default", READER, device="cpu")
 
 
 @pytest.mark.parametrize(("name", "allowed"), [("articles", 0), ("reported", 3)])

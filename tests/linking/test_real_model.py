@@ -9,6 +9,7 @@ from statistics import fmean
 import pytest
 
 from nsp_el import Document, Entity, KnowledgeBase, Linker, Scorer
+from nsp_el.defaults import BASE_MODEL, READER
 from nsp_el.files.labelled import take_labelled
 from nsp_el.kb.importing import import_file
 
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.real_model
 
 @pytest.fixture(scope="module")
 def scorer():
-    return Scorer.for_preset("default", device="cpu")
+    return Scorer.for_preset("default", READER, device="cpu")
 
 
 def test_the_command_picks_the_tennis_player(scorer, tmp_path):
@@ -26,9 +27,12 @@ def test_the_command_picks_the_tennis_player(scorer, tmp_path):
     assert [mention["entity_id"] for mention in record["mentions"]] == ["li-na-tennis", "french-open"]
 
 
-@pytest.mark.parametrize("preset", ["default", "fast", "paper"])
-def test_context_decides_between_namesakes(scorer, preset):
-    linker = Linker(KnowledgeBase.starter(), scorer=scorer, preset=preset)
+@pytest.mark.parametrize(
+    ("preset", "model"),
+    [("default", None), ("fast", None), ("paper", None), ("default", BASE_MODEL), ("fast", BASE_MODEL)],
+)
+def test_context_decides_between_namesakes(preset, model):
+    linker = Linker(KnowledgeBase.starter(), preset=preset, model=model, device="cpu")
     texts = [
         "李娜演唱的青藏高原真好听",
         "李娜在網球公開賽上奪冠",

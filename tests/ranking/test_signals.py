@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 
 from nsp_el import CandidateRecord, Entity, InputError, Match, MentionRecord
+from nsp_el.defaults import READER
 from nsp_el.duel_types import DUEL_TYPES
 from nsp_el.ranking.precedents import NIL, Precedents, place_key
 from nsp_el.ranking.table import FIRST, PRECEDENT, REPEATS, RERANKED, SIGNALS, built_in_weights, measure
 from nsp_el.ranking.weights import Weights
-from nsp_el.scoring.heads import base_heads
+from nsp_el.scoring.checkpoint import find_checkpoint
+from nsp_el.scoring.heads import base_heads, find_heads
 
 EAST, NORTH, NEITHER = np.array([[1.0, 0.0], [0.0, 1.0], [0.0, 0.0]])
 
@@ -100,6 +102,7 @@ def test_every_signal_has_its_value(mention):
         "examples": [0.25, -0.25, 0],
         "popularity": np.log(np.array([1.01, 0.1, 0.01]) / 1.01),
         "spelling": [0, 0, -0.25],
+        "variant": [0] * 3,
         "distinctive": [0] * 3,
         "blank": [0, 0, 1],
         "named": [1, 0, 0],
@@ -134,7 +137,7 @@ def test_a_label_is_no_evidence_for_itself(mention, answer):
     assert not any(found[signal.name].any() for signal in SIGNALS if signal.stage == PRECEDENT)
 
 
-@pytest.mark.parametrize("heads", base_heads()[0].values())
+@pytest.mark.parametrize("heads", [*base_heads()[0].values(), *find_heads(find_checkpoint(READER)).values()])
 def test_the_first_stage_weighs_only_what_it_measures(heads):
     first, second = built_in_weights(SIGNALS, heads.weights)
     for weights in (first, second):
