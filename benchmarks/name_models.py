@@ -9,7 +9,7 @@ import time
 import name_fields
 import numpy as np
 from safetensors import safe_open
-from sets import folder_of, open_kb, parser, print_markdown, work_folder
+from sets import folder_of, linking_scorer, open_kb, parser, print_markdown, work_folder
 
 from nsp_el import Scorer
 from nsp_el.files.labelled import read_labelled
@@ -106,7 +106,8 @@ def main():
             synonyms(field, field.kb(work), some),
         )
     print_markdown(
-        ("namesakes by", "right", "matches right"), namesakes(args.data, work, scorer, args.names // 2)
+        ("namesakes by", "right", "matches right"),
+        namesakes(args.data, work, linking_scorer(args), args.names // 2),
     )
 
 
