@@ -1,7 +1,6 @@
 """Which model a linker runs, and with which heads."""
 
 import logging
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,11 +28,10 @@ def linking_model(preset: Preset, profile: Profile) -> str:
 
 def heads_for(scorer: Scorer, preset: Preset, height: float | None) -> Heads:
     """The model's heads for the preset, or for the layer at the `height` that a profile was fitted on."""
-    heads = _chosen(scorer.heads or borrowed_heads(scorer), preset)
+    by_preset = scorer.heads or borrowed_heads(scorer)
+    heads = by_preset.get(preset.name, by_preset["default"])
     if height and (layer := scorer.layer_at(height)) != heads.layer:
-        nearest = min(
-            (scorer.heads or borrowed_heads(scorer)).values(), key=lambda one: abs(one.layer - layer)
-        )
+        nearest = min(by_preset.values(), key=lambda one: abs(one.layer - layer))
         heads = nearest if nearest.layer == layer else replace(nearest, layer=layer, arrays={})
     if scorer.knows_chinese and not heads.part("names"):
         logger.warning(
@@ -51,10 +49,6 @@ def borrowed_heads(scorer: Scorer) -> dict[str, Heads]:
         preset: replace(one, layer=scorer.layer_at(one.layer / layers), arrays={})
         for preset, one in heads.items()
     }
-
-
-def _chosen(heads: Mapping[str, Heads], preset: Preset) -> Heads:
-    return heads.get(preset.name, heads["default"])
 
 
 def _learnt(scorer: Scorer, layer: int) -> Path:

@@ -22,7 +22,7 @@ Pair = tuple[str, str, str]  # the given key, the listed key, and the entity's t
 
 @dataclass(frozen=True)
 class Judge:
-    """`rows` gives each feature's row in the array "features". Row 0 is for a bag that has no known one."""
+    """`rows` gives each feature's row in the array "features". Every bag has row 0, so none is empty."""
 
     rows: Mapping[str, int]
     arrays: Mapping[str, Any]
@@ -35,9 +35,7 @@ class Judge:
 
     def log_odds(self, pairs: Iterable[Pair]) -> Any:
         """For each pair, that the two names mean the same thing."""
-        return self.score([features(*pair) for pair in pairs])
-
-    def score(self, described: Sequence[Sequence[Sequence[str]]]) -> Any:
+        described = [features(*pair) for pair in pairs]
         if not described:
             return np.zeros(0)
         bags = [[0, *filter(None, map(self.rows.get, bag))] for one in described for bag in one]

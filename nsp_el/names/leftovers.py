@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA, Indel, Prefix
 from nsp_el.names.quantities import in_units_of
 from nsp_el.text.contrasts import NUMBER, numbers_of
 from nsp_el.text.name_parts import LEGAL_FORM, is_region, place_parts, split_region
-from nsp_el.text.normalise import read_table
+from nsp_el.text.sounds import sounds_of
 
 _TOKEN = re.compile(
     rf"({LEGAL_FORM.pattern})|({NUMBER.pattern})|[a-z]+|-(?![a-z\d ])|[+#、,;/*·()\[\]【】]|[^\W_]"
@@ -178,23 +178,10 @@ def _likeness(extra: str, dropped: str) -> str:
         return f"spelt {min(OSA.distance(extra, dropped), 3)} of {min(len(dropped) // 2, 5)}"
     if len(extra) != len(dropped):
         return "unlike"
-    pairs = [(_sounds().get(a, set()), _sounds().get(b, set())) for a, b in zip(extra, dropped, strict=True)]
+    pairs = [(sounds_of(a), sounds_of(b)) for a, b in zip(extra, dropped, strict=True)]
     if all(ours & theirs for ours, theirs in pairs):
         return "sounds the same"
     for name, part in (("starts", 0), ("rhymes", 1)):
         if all({one[part] for one in ours} & {one[part] for one in theirs} for ours, theirs in pairs):
             return f"{name} the same"
     return "unlike"
-
-
-@functools.cache
-def _sounds() -> dict[str, set[tuple[str, str]]]:
-    """Each character's initials and finals. Many speakers do not tell z from zh, or in from ing."""
-    table: dict[str, set[tuple[str, str]]] = {}
-    for syllable, characters in read_table("sounds.tsv"):
-        final = syllable.lstrip("bcdfghjklmnpqrstwxyz")
-        for character in characters:
-            table.setdefault(character, set()).add(
-                (syllable.removesuffix(final)[:1], re.sub("(?<=[ei]n)g", "", final))
-            )
-    return table

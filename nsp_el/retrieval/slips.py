@@ -4,7 +4,6 @@ A slip sounds like what was meant, or leaves plenty of the name's distinctive pa
 real word, number or region into another.
 """
 
-import functools
 import re
 
 from rapidfuzz.distance import OSA, Indel, Levenshtein
@@ -13,7 +12,7 @@ from nsp_el.retrieval.likeness import Likeness
 from nsp_el.retrieval.words import dictionary, distinctive_part
 from nsp_el.text.contrasts import negations_of, numbers_of, sides_of
 from nsp_el.text.name_parts import NameParts, parts_of, place_parts
-from nsp_el.text.normalise import read_table
+from nsp_el.text.sounds import sounds_of
 
 SHORTEST = 3
 _ROOMY = 5  # characters; one wrong in fewer makes another name
@@ -154,7 +153,7 @@ def _is_in_a_word(letters: str, at: int) -> bool:
 
 def _sound_alike(first: str, second: str) -> bool:
     """The same but for tone, or for what many speakers do not tell apart: z and zh, in and ing."""
-    return not _sounds(first).isdisjoint(_sounds(second))
+    return not sounds_of(first).isdisjoint(sounds_of(second))
 
 
 def _sound_close(first: str, second: str) -> bool:
@@ -162,21 +161,6 @@ def _sound_close(first: str, second: str) -> bool:
     return any(
         ours[0] == theirs[0]
         or (ours[1] == theirs[1] and any({ours[0], theirs[0]} <= {*close} for close in _CLOSE_SOUNDS))
-        for ours in _sounds(first)
-        for theirs in _sounds(second)
+        for ours in sounds_of(first)
+        for theirs in sounds_of(second)
     )
-
-
-def _sounds(character: str) -> set[tuple[str, str]]:
-    return _sound_table().get(character, set())
-
-
-@functools.cache
-def _sound_table() -> dict[str, set[tuple[str, str]]]:
-    table: dict[str, set[tuple[str, str]]] = {}
-    for syllable, characters in read_table("sounds.tsv"):
-        final = syllable.lstrip("bcdfghjklmnpqrstwxyz")
-        sound = syllable.removesuffix(final)[:1], re.sub("(?<=[ei]n)g", "", final)
-        for character in characters:
-            table.setdefault(character, set()).add(sound)
-    return table

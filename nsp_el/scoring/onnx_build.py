@@ -86,7 +86,7 @@ def calibrate(bert: Bert, tokenizer: Tokenizer) -> dict[str, Floats]:
 
     parts = ("ids", "segments", "positions")
     states = run(
-        onnx_graphs.embeddings_graph(bert, half=False),
+        onnx_graphs.embeddings_graph(bert),
         [{part: np.array(getattr(one, part), np.int64) for part in parts} for one in pairs],
     )
     layers = range(bert.config["num_hidden_layers"])
