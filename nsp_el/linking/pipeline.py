@@ -12,6 +12,7 @@ import numpy as np
 
 from nsp_el.detection.detector import Detector
 from nsp_el.detection.tags import Tagging
+from nsp_el.discourse.document_aliases import add_document_aliases
 from nsp_el.duel_types import DUEL_TYPES
 from nsp_el.entity_types.examples import Example
 from nsp_el.entity_types.head import TypeHead
@@ -36,7 +37,6 @@ from nsp_el.records.document import CandidateRecord, DocumentRecord, MentionReco
 from nsp_el.records.entity import Match
 from nsp_el.records.passage import Passage
 from nsp_el.records.results import Document, Span
-from nsp_el.retrieval.lending import add_short_forms
 from nsp_el.retrieval.retriever import Retriever
 from nsp_el.scoring.devices import cpu_threads
 from nsp_el.scoring.passages import read_passages
@@ -203,7 +203,7 @@ class Pipeline:
             for mention in (mention for record in passages for mention in record.mentions):
                 mention.candidates = list(map(CandidateRecord, matches(mention.name)))
             for record in passages if isinstance(self.ranker, Ranker) else ():
-                add_short_forms(record, self._kb)
+                add_document_aliases(record, self._kb)
 
     def _read(self, records: Sequence[DocumentRecord]) -> dict[DocumentRecord, Passage | None]:
         """The paper's recipe has no use for the one pass, and reads each mention apart from the others."""

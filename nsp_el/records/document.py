@@ -33,7 +33,7 @@ class CandidateRecord:
     """
 
     match: Match
-    short_for: str = ""  # the normalised name, elsewhere in the text, that lent this candidate
+    short_for: str = ""  # the normalised name, elsewhere in the text, that this mention is short for
     coded: bool = False  # its code follows in brackets
     description: str = ""
     gloss: str = ""

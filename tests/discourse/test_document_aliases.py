@@ -1,9 +1,9 @@
-"""Candidates that one mention lends to another."""
+"""Aliases that hold within one document."""
 
 import pytest
 
 from nsp_el import CandidateRecord, Document, DocumentRecord, Entity, KnowledgeBase, Match, MentionRecord
-from nsp_el.retrieval.lending import add_short_forms
+from nsp_el.discourse.document_aliases import add_document_aliases
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +16,7 @@ def kb(tmp_path_factory):
     return kb
 
 
-def lent(kb, text, *names):
+def inherited(kb, text, *names):
     """The candidates of the last name. Each is a name in the text, with its type after a colon."""
     mentions = []
     for name, _, kind in (one.partition(":") for one in names):
@@ -27,7 +27,7 @@ def lent(kb, text, *names):
                 text, (start, start + len(name)), type=kind, name_chance=bool(kind), candidates=found
             )
         )
-    add_short_forms(
+    add_document_aliases(
         DocumentRecord(Document(text), (0, len(text)), sorted(mentions, key=lambda m: m.span)), kb
     )
     return [(one.entity.id, one.match.how) for one in mentions[-1].candidates if one.match.how]
@@ -55,7 +55,7 @@ def lent(kb, text, *names):
 )
 def test_a_name_is_short_for_a_full_one_but_a_place_or_a_trade_is_not(kb, full, short, is_short):
     name = full.partition(":")[0]
-    found = lent(kb, f"{name}来了，{short.partition(':')[0]}也在", full, short)
+    found = inherited(kb, f"{name}来了，{short.partition(':')[0]}也在", full, short)
     assert found == [(name, "short form")] * is_short
 
 
@@ -70,7 +70,7 @@ def test_a_name_is_short_for_a_full_one_but_a_place_or_a_trade_is_not(kb, full, 
 )
 def test_the_text_defines_a_short_form(kb, note):
     full = "中国铁路通信信号股份有限公司"
-    assert lent(kb, f"{full}{note}中标。甲方表示", full, "甲方") == [(full, "defined in the text")]
+    assert inherited(kb, f"{full}{note}中标。甲方表示", full, "甲方") == [(full, "defined in the text")]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_the_text_defines_a_short_form(kb, note):
     ],
 )
 def test_a_code_in_brackets_names_the_entity(kb, text, is_coded):
-    assert lent(kb, text, text[:2]) == [("600887", "code")] * is_coded
+    assert inherited(kb, text, text[:2]) == [("600887", "code")] * is_coded
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_a_defined_name_is_not_a_company_with_another_legal_name(tmp_path, full,
     text = f"{full}（以下简称“{short}”）成立于去年，{short}"
     found = [CandidateRecord(Match(entity, 1.0)) for entity in kb.lookup(short)]
     last = MentionRecord(text, (len(text) - len(short), len(text)), candidates=found)
-    add_short_forms(
+    add_document_aliases(
         DocumentRecord(Document(text), (0, len(text)), [MentionRecord(text, (0, len(full))), last]), kb
     )
     assert [entity.id for entity in last.entities] == left
