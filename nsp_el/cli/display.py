@@ -39,6 +39,8 @@ def print_linked(record: Mapping[str, Any]) -> None:
     """One output record: the text, its mentions, and any prompts or explanations that it holds."""
     from nsp_el.runs.result_table import runners_up
 
+    if "path" in record:
+        click.echo(_one_line(str(record["path"])))
     click.echo(brief(_one_line(record["text"]), _UNWRAPPED))
     mentions = record["mentions"]
     if not mentions:

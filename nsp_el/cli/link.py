@@ -1,5 +1,6 @@
-"""`nsp-el link`: one text, or a file of them."""
+"""`nsp-el link`: one text, or files of them."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +10,7 @@ from typing import Any
 import click
 
 from nsp_el.cli.display import print_linked
-from nsp_el.cli.options import encoding_option, json_option, linker_options, open_linker
+from nsp_el.cli.options import encoding_option, format_option, json_option, linker_options, open_linker
 from nsp_el.cli.runs import report, run_options, take_run
 from nsp_el.errors import InputError
 from nsp_el.files.cells import header_key
@@ -17,9 +18,12 @@ from nsp_el.records.results import Document, Span
 
 
 @click.command()
-@click.argument("text", required=False)
+@click.argument("arguments", nargs=-1, metavar="[TEXT | FOLDER | FILE...]")
 @linker_options
 @json_option
+@click.option(
+    "--text", "is_text", is_flag=True, help="Link TEXT itself, even if a file or folder has that name."
+)
 @click.option(
     "--span",
     "spans",
@@ -40,7 +44,13 @@ from nsp_el.records.results import Document, Span
 @click.option("--explain", is_flag=True, help="Include what each signal gave to each candidate's score.")
 @click.option("--prompts", is_flag=True, help="Include what the model read for each candidate.")
 @click.option(
-    "--input", "-i", "source", metavar="IN", help="JSON Lines, one text a line, or a table; - is stdin."
+    "--input",
+    "-i",
+    "sources",
+    multiple=True,
+    metavar="IN",
+    help="A folder, a document (.txt, .md, .html, .docx), JSON Lines, a table, or one text a line. "
+    "Repeatable; - is stdin.",
 )
 @click.option(
     "--output",
@@ -49,7 +59,7 @@ from nsp_el.records.results import Document, Span
     metavar="OUT",
     help="A .jsonl, .csv, .tsv or .xlsx file.  [default: stdout]",
 )
-@click.option("--format", help="The input's format: jsonl, text or table.  [default: told from IN]")
+@format_option
 @encoding_option
 @click.option(
     "--column", metavar="HEADER", help="The table's column of texts.  [default: text, 文本, 正文, name…]"
@@ -58,9 +68,10 @@ from nsp_el.records.results import Document, Span
 @click.option("--row-per-mention", is_flag=True, help="Give each mention its own row in a table output.")
 @run_options
 def link(
-    text: str | None,
+    arguments: tuple[str, ...],
     kb: Path | None,
     as_json: bool,
+    is_text: bool,
     spans: tuple[str, ...],
     names: tuple[str, ...],
     whole: bool,
@@ -68,7 +79,7 @@ def link(
     no_evidence: bool,
     explain: bool,
     prompts: bool,
-    source: str | None,
+    sources: tuple[str, ...],
     output: str,
     format: str | None,
     encoding: str,
@@ -77,22 +88,23 @@ def link(
     row_per_mention: bool,
     **options: Any,
 ) -> None:
-    """Link the mentions in TEXT, or in each text of --input.
+    """Link the mentions in TEXT, in each document of a FOLDER, or in each text of --input.
 
     A run with --output that was stopped goes on where it left off when you run the same command again.
     """
-    from nsp_el.runs.inputs import TextFile, Texts, as_one_mention
+    from nsp_el.files.inputs import Texts
+    from nsp_el.runs.inputs import TextFile, as_one_mention
     from nsp_el.runs.settings import linker_settings
 
-    if (text is None) == (source is None):
-        raise click.UsageError("Give a TEXT or --input FILE, but not both.")
-    if source is not None and (spans or names):
+    text, sources = _text_or_sources(arguments, sources, is_text=bool(is_text or spans or names or whole))
+    click.get_current_context().params["sources"] = sources  # so that no output replaces one
+    if sources and (spans or names):
         raise click.UsageError(
             '--span and --mention are for one TEXT. In a file, give each record "mentions".'
         )
-    if source is None and (format or column or sheet):
+    if not sources and (format or column or sheet):
         raise click.UsageError("--format, --column and --sheet describe --input.")
-    if (evidence or no_evidence) and not (whole and source):
+    if (evidence or no_evidence) and not (whole and sources):
         raise click.UsageError("--evidence and --no-evidence are for --input with --whole.")
     if evidence and no_evidence:
         raise click.UsageError("Pass --evidence or --no-evidence, not both.")
@@ -108,7 +120,7 @@ def link(
 
     # A file's results are for another program unless a person is watching.
     on_screen = output == "-" and sys.stdout.isatty()
-    show = print_linked if output == "-" and not as_json and (source is None or on_screen) else None
+    show = print_linked if output == "-" and not as_json and (not sources or on_screen) else None
     if text == "-":
         raise click.UsageError("To read texts from stdin, pass --input -.")
     if text is not None:
@@ -117,16 +129,48 @@ def link(
             Texts(iter([as_one_mention(document) if whole else document])), process, settings, show=show
         )
     else:
-        assert source is not None
         file = TextFile(
-            path=source, format=format, encoding=encoding, column=column, sheet=sheet, whole=whole
+            path=sources, format=format, encoding=encoding, column=column, sheet=sheet, whole=whole
         )
+        file.refuse_outputs(batch.written)
         progress = sys.stderr.isatty() and not on_screen
         with file.open(copied=batch.writes_table) as texts:
-            _check_evidence(evidence, texts.columns, source)
+            _check_evidence(evidence, texts.columns, sources[0])
             total = file.count() if progress else None
             counts = batch.run(texts, process, settings, total=total, progress=progress, show=show)
     report(counts, batch)
+
+
+def _text_or_sources(
+    arguments: tuple[str, ...], sources: tuple[str, ...], *, is_text: bool
+) -> tuple[str | None, tuple[str, ...]]:
+    """An argument is an input if it names a folder, or a file with a suffix that we read. Else it is TEXT.
+
+    After --input, more paths may follow, which is what a shell makes of `--input *.txt`.
+    """
+    from nsp_el.files.inputs import INPUT_FORMATS
+    from nsp_el.files.source import notice, suffix_of
+
+    if len(arguments) != 1 or sources:
+        missing = next((one for one in arguments if not os.path.lexists(one)), None)
+        if missing is not None or not (arguments or sources):
+            hint = "" if missing is None else f" {missing!r:.60} is no file or folder; put a TEXT in quotes."
+            raise click.UsageError(f"Give a TEXT or --input FILE, but not both.{hint}")
+        return None, (*sources, *arguments)
+    (text,) = arguments
+    if is_text:
+        return text, ()
+    has_suffix = any(suffix_of(text) in suffixes for suffixes in INPUT_FORMATS.values())
+    has_slash = text.endswith(("/", os.sep))
+    if os.path.isdir(text):  # noqa: PTH112 (Path.is_dir raises on a text that is too long for a name)
+        if Path(text).name == text:
+            notice(f"Reading the folder {text}. To link that word itself, pass --text.")
+        return None, arguments
+    if has_suffix and os.path.lexists(text):
+        return None, arguments
+    if (has_suffix or has_slash) and not re.search(r"[\s，。]|://", text):
+        notice(f"There is no file or folder {text}, so it is linked as a text.")
+    return text, ()
 
 
 def _check_evidence(headers: Sequence[str], columns: Sequence[str] | None, source: str) -> None:

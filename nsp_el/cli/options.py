@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,19 @@ if TYPE_CHECKING:
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 # The parameters, of any command, that name what it reads. `path` is the KB of the `kb` commands.
-_INPUTS = ("source", "linked", "labelled", "dev", "labels_file", "types", "kb", "path", "profile", "model")
+_TEXT_INPUTS = ("source", "sources", "texts")
+_INPUTS = (
+    *_TEXT_INPUTS,
+    "linked",
+    "labelled",
+    "dev",
+    "labels_file",
+    "types",
+    "kb",
+    "path",
+    "profile",
+    "model",
+)
 
 
 def combine(*options: Decorator) -> Decorator:
@@ -34,6 +47,11 @@ encoding_option = click.option(
     default="utf-8",
     show_default=True,
     help="The input's encoding: gb18030 for GBK, cp950 for Big5, utf-16 for Excel's Unicode text.",
+)
+format_option = click.option(
+    "--format",
+    help="document (each file is one), text (each line is one), html, markdown, jsonl or table.  "
+    "[default: told from the input]",
 )
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace an output that exists.")
 device_option = click.option(
@@ -79,9 +97,20 @@ linker_options = combine(
 
 def command_inputs() -> list[str | Path]:
     """The files that the running command was given to read, which none of its outputs may replace."""
+    from nsp_el.files.folders import Folder
+
     given = click.get_current_context().params
-    paths = [given[name] for name in _INPUTS if isinstance(given.get(name), str | Path)]
-    return [file for path in paths for file in (Path(path).iterdir() if Path(path).is_dir() else [path])]
+    files: list[str | Path] = []
+    for name in _INPUTS:
+        values = given[name] if isinstance(given.get(name), tuple) else [given.get(name)]
+        for path in (value for value in values if value and isinstance(value, str | Path)):
+            if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a text that is too long for a name)
+                files.append(path)
+            elif name in _TEXT_INPUTS:
+                files += [file for file in Folder(path) if isinstance(file, Path)]
+            else:
+                files += Path(path).iterdir()
+    return files
 
 
 def with_types_read(options: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from nsp_el.cli.options import encoding_option, linker_options, with_types_read
+from nsp_el.cli.options import encoding_option, format_option, linker_options, with_types_read
 from nsp_el.cli.runs import report, run_options, take_run
 from nsp_el.records.results import Document
 
@@ -27,9 +27,9 @@ class _ResultsOnly:
 
 @click.command()
 @linker_options
-@click.option("--input", "-i", "source", required=True, metavar="IN", help="As for `link`; - is stdin.")
+@click.option("--input", "-i", "sources", required=True, multiple=True, metavar="IN", help="As for `link`.")
 @click.option("--output", "-o", default="-", metavar="OUT", help="As for `link`.  [default: stdout]")
-@click.option("--format", help="The input's format: jsonl, text or table.  [default: told from IN]")
+@format_option
 @encoding_option
 @click.option("--column", metavar="HEADER", help="The table's column of texts.")
 @click.option("--prompts", is_flag=True, help="Include what the model read for each candidate.")
@@ -43,7 +43,7 @@ class _ResultsOnly:
 @run_options
 def ray(
     kb: Path | None,
-    source: str,
+    sources: tuple[str, ...],
     output: str,
     format: str | None,
     encoding: str,
@@ -68,7 +68,8 @@ def ray(
     from nsp_el.runs.settings import linker_settings
 
     batch = take_run(options, output, kb)
-    file = TextFile(path=source, format=format, encoding=encoding, column=column, whole=whole)
+    file = TextFile(path=sources, format=format, encoding=encoding, column=column, whole=whole)
+    file.refuse_outputs(batch.written)
     gpus = float(options["device"].startswith("cuda")) if gpus_per_worker is None else gpus_per_worker
     pool = ActorPool(workers=workers, cpus=cpus_per_worker, gpus=gpus, batch_size=batch_size)
     # The same settings as `link` records, so that either command can resume the other's run.

@@ -13,6 +13,7 @@ from nsp_el.files.source import CHUNK, MAX_RECORD, SURROGATE, BadRecord, Source,
 
 Record = tuple[str, dict[str, Any]]
 
+JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
 MAX_DEPTH = 254  # orjson writes no deeper, and Python's own recursion ends not far beyond
 _JSON_START = re.compile(r'(\[\s*)?\{\s*("|$)|\[\s*\]?$')
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -67,7 +68,7 @@ def read_records(path: str | Path, *, encoding: str = "utf-8", secondary: bool =
 
 def holds_json(source: Source) -> bool:
     """A text such as `[转载]…` or `{text}` starts with a bracket, but not as a JSON record does."""
-    return source.suffix in (".json", ".jsonl", ".ndjson") or bool(_JSON_START.match(source.first_line()))
+    return source.suffix in JSON_SUFFIXES or bool(_JSON_START.match(source.first_line()))
 
 
 def scan_records(source: Source) -> Iterator[Record | BadRecord]:

@@ -126,10 +126,10 @@ class Source:
     def undecodable(self, line: int, text: str) -> BadRecord | None:
         """The error for text that is not in the stated encoding."""
         if (not text.isascii() and SURROGATE.search(text)) or _UTF16_START.match(text):
-            return BadRecord(self.place(line), self._encoding_advice(), text)
+            return BadRecord(self.place(line), self.encoding_advice(), text)
         return None
 
-    def _encoding_advice(self) -> str:
+    def encoding_advice(self) -> str:
         return (
             f"this is not {self._stream.encoding} text. Save it as UTF-8, or pass --encoding: "
             "cp950 if it is Traditional Chinese (big5), gb18030 only if it is Simplified (GBK), "
@@ -146,7 +146,7 @@ class Source:
         try:
             return read(size)
         except UnicodeError as error:
-            raise InputError(f"{self.name}: {self._encoding_advice()}") from error
+            raise InputError(f"{self.name}: {self.encoding_advice()}") from error
         except _DAMAGED as error:
             raise InputError(f"{self.name} is damaged or cut short ({error}). Fetch it again.") from error
 

@@ -1,8 +1,11 @@
 """Cut a stream of documents into windows, and those into batches, so that memory stays flat."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from numbers import Real
 from typing import TypeVar
 
 from nsp_el.errors import InputError
@@ -21,16 +24,34 @@ Read = TypeVar("Read")
 
 def windows(texts: Iterable[str | Document]) -> Iterator[DocumentRecord]:
     """A record for each window, with a mention for each distinct span that was given."""
-    for text in texts:
-        document = text if isinstance(text, Document) else Document(text)
-        if not isinstance(document.text, str):
-            raise InputError(f"Expected a text or a Document, not {document.text!r:.60}.")
+    if hasattr(texts, "columns"):  # iterating over a DataFrame would give its headers
+        raise InputError('Expected texts, not a whole table. Pass one column, such as table["text"].')
+    for document in map(_as_document, texts):
         place = f"the text {document.text[:30]!r:.30}"
         spans = sorted({check_span(document.text, start, end, place) for start, end in document.spans or ()})
         for start, end in pieces(document.text, WINDOW) if document.text else [(0, 0)]:
             inside = spans[bisect_left(spans, (start,)) : bisect_left(spans, (end,))]
             mentions = [MentionRecord(document.text, span) for span in inside]
             yield DocumentRecord(document, (start, end), mentions)
+
+
+def _as_document(text: str | Document) -> Document:
+    """An empty cell of a column is an empty text, so that each row still gets its result."""
+    document = text if isinstance(text, Document) else Document(text)
+    if isinstance(document.text, str):
+        return document
+    if not _is_missing(document.text):
+        raise InputError(
+            f"Expected a text or a Document, not {document.text!r:.60}. "
+            'If a column holds numbers, convert it with .astype("string").'
+        )
+    return replace(document, text="")
+
+
+def _is_missing(value: object) -> bool:
+    """pandas' own missing values are told by name, since pandas need not be installed."""
+    is_nan = isinstance(value, Real) and math.isnan(value)
+    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
 
 
 def batches(records: Iterable[DocumentRecord], characters: int) -> Iterator[list[DocumentRecord]]:

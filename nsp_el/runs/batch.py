@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from nsp_el.errors import InputError, NspElError
+from nsp_el.files.inputs import Texts
 from nsp_el.files.outputs import PAGE_OUTPUTS, RECORD_OUTPUTS, TABLE_OUTPUTS, OutputFile, has_data, is_stream
 from nsp_el.files.records import json_line
 from nsp_el.files.source import COMPRESSORS, suffix_of
@@ -18,7 +19,6 @@ from nsp_el.files.writing import dump_table
 from nsp_el.kb.watching import Watch
 from nsp_el.names.properties import is_code_header
 from nsp_el.records.results import Document
-from nsp_el.runs.inputs import Texts
 from nsp_el.runs.journal import Journal, fingerprint
 from nsp_el.runs.rejects import Rejects
 from nsp_el.runs.result_table import record_rows, result_rows
@@ -67,6 +67,11 @@ class BatchRun:
     @property
     def writes_table(self) -> bool:
         return suffix_of(self.output) in TABLE_OUTPUTS
+
+    @property
+    def written(self) -> list[str | Path]:
+        """Every file that the run may write."""
+        return [self.output, *self._companions, *filter(None, [self.rejects])]
 
     def run(
         self,
