@@ -112,8 +112,8 @@ def _noun_phrase(clause: str) -> str:
         tag = lexicon().tag(word)
         # A verb directly before the job often describes it, as in 装修工人.
         is_verb = tag == "v" and (len(word) == 1 or bool(kept))
-        is_function_word = tag.startswith(_FUNCTION_TAGS) and lexicon().frequency(word) >= _FREQUENT
-        if word not in ("的", "办") and (is_verb or is_function_word):
+        is_frequent = lexicon().frequency(word) >= _FREQUENT
+        if is_frequent and word not in ("的", "办") and (is_verb or tag.startswith(_FUNCTION_TAGS)):
             break
         kept.insert(0, word)
     return "".join(kept).lstrip("的") + job
