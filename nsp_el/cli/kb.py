@@ -31,6 +31,19 @@ def kb() -> None:
     """Build, change and search a knowledge base."""
 
 
+@kb.command()
+@own_kb
+@json_option
+def create(path: Path, as_json: bool) -> None:
+    """Make an empty KB. A file that exists is left as it is."""
+    from nsp_el.kb.store import KnowledgeBase
+
+    if path.expanduser().exists():
+        raise InputError(f"{path} exists, and was left as it is. Choose another name for an empty KB.")
+    KnowledgeBase(path, create=True).close()
+    print_result({"path": str(path)}, f"Made the empty KB {path}.", as_json)
+
+
 @kb.command("import")
 @click.argument("source")
 @own_kb
@@ -76,11 +89,12 @@ def import_(source: str, path: Path, as_json: bool, **options: Any) -> None:
 def show(entity_id: str, path: Path | None, as_json: bool) -> None:
     """Print one entity."""
     from nsp_el.kb.formats.native import to_record
+    from nsp_el.kb.merges import with_merged
 
     with open_kb(path) as store:
         entity = require_entity(store, entity_id)
         if as_json:
-            print_json(to_record(entity))
+            print_json(to_record(with_merged(entity, store.merged_into(entity.id))))
         else:
             print_table(("", ""), _shown(store, entity), show_header=False)
 
@@ -170,6 +184,7 @@ def _shown(store: "KnowledgeBase", entity: Entity) -> list[tuple[str, str]]:
     children = [named(child.id) for child in store.children(entity.id, _CHILDREN_SHOWN + 1)]
     rows = [
         ("id", entity.id),
+        ("former ids", " | ".join(one.id for one in store.merged_into(entity.id))),
         ("name", entity.name),
         ("aliases", " | ".join(entity.aliases)),
         *((field, getattr(entity, field)) for field in ("description", "summary", "type")),

@@ -111,9 +111,10 @@ def change(entity_id: str, path: Path, as_json: bool, **fields: Any) -> None:
 def remove(entity_id: str, path: Path, as_json: bool) -> None:
     """Remove one entity. With --json its record is printed, which `kb import` can put back."""
     from nsp_el.kb.formats.native import to_record
+    from nsp_el.kb.merges import with_merged
 
     with open_kb(path) as store:
-        entity = require_entity(store, entity_id)
+        entity = with_merged(require_entity(store, entity_id), store.merged_into(entity_id))
         store.remove(entity_id)
         if referrers := {other.id: other for _, other in store.referrers(entity_id)}:
             first = next(iter(referrers.values()))

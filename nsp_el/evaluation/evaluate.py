@@ -10,6 +10,7 @@ from tqdm import tqdm
 from nsp_el.evaluation.dictionary import longest_matches, most_popular
 from nsp_el.evaluation.measures import Measure, calibration_error, precision_recall_f1, proportion
 from nsp_el.files.labelled import GoldMention, LabelledText, take_labelled
+from nsp_el.kb.label_ids import with_current_ids
 from nsp_el.kb.watching import Watch
 from nsp_el.linking.linker import Linker
 from nsp_el.records.results import Mention, Span
@@ -97,7 +98,7 @@ class Evaluation:
 
 def evaluate(linker: Linker, labelled: str | Path | Iterable[LabelledText]) -> Evaluation:
     """Measure `linker` on `labelled`, a file or its texts. For a table of names, use `evaluate_names`."""
-    texts, watch = take_labelled(labelled), Watch(linker.kb.path)
+    texts, watch = with_current_ids(linker.kb, take_labelled(labelled)), Watch(linker.kb.path)
     results = tqdm(linker.link_many(text.text for text in texts), "Whole texts", len(texts), disable=None)
     found = [
         _judgeable(text, {(one.start, one.end): one.entity_id for one in result.mentions})

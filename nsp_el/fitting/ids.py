@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from nsp_el.errors import InputError
 from nsp_el.files.labelled import LabelledText
+from nsp_el.kb.label_ids import with_current_ids
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.prompts.describing import short_description
 
@@ -15,8 +16,9 @@ def known_labels(kb: KnowledgeBase, texts: Sequence[LabelledText]) -> tuple[list
     """The texts without the labels whose ids are unknown, and a line on those if there are any.
 
     An error if the file and the KB do not belong together. A KB of bare names, as for detection, has no ids
-    of its own to compare.
+    of its own to compare. An id that was merged into another is changed to that one.
     """
+    texts = with_current_ids(kb, texts)
     linked = [(text, gold) for text in texts for gold in text.mentions if gold.entity_id]
     missing = {entity_id for entity_id in {gold.entity_id or "" for _, gold in linked} if entity_id not in kb}
     unknown = [(text, gold) for text, gold in linked if gold.entity_id in missing]

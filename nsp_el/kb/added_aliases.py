@@ -23,6 +23,24 @@ def mark_added(connection: sqlite3.Connection, entity_id: str, aliases: Iterable
         _store(connection, entity_id, [*added, *aliases])
 
 
+def hand_over_added(connection: sqlite3.Connection, entity: Entity, heir_id: str) -> None:
+    """Count the aliases that a person added to `entity` as added to the one that takes its place."""
+    added = _added(connection, entity.id)
+    mark_added(connection, heir_id, entity.aliases if added is None else added)
+
+
+def heir_of(connection: sqlite3.Connection, entity_id: str, old_name: str) -> Entity | None:
+    """The entity that now stands for one whose id has been given another name, if that can be told."""
+    sql = "SELECT id FROM names JOIN entities ON number = entity WHERE key = ? LIMIT 2"
+    bearers = connection.execute(sql, [normalise(old_name)]).fetchall()
+    if bearers:
+        return read_entity(connection, bearers[0][0]) if len(bearers) == 1 else None
+    now = read_entity(connection, entity_id)
+    assert now
+    was, core = (parts_of(normalise(name)).core for name in (old_name, now.name))
+    return now if was[:2] == core[:2] or was in core or core in was else None
+
+
 class AliasKeeper:
     """Carries the added aliases of replaced entities over, inside the caller's transaction."""
 
@@ -53,7 +71,7 @@ class AliasKeeper:
         """Once all is written: aliases follow their entity to its new id, or stay if it was only renamed."""
         heirs: dict[str, Entity] = {}
         for entity_id, name, added in self._renamed:
-            if heir := self._heir(entity_id, name):
+            if heir := heir_of(self._connection, entity_id, name):
                 heirs[heir.id] = self._with(heirs.get(heir.id, heir), added)
                 mark_added(self._connection, heir.id, added)
             else:
@@ -77,16 +95,6 @@ class AliasKeeper:
         lacking = [alias for alias in added if alias != entity.name and alias not in entity.aliases]
         self._kept += lacking
         return replace(entity, aliases=(*entity.aliases, *lacking)) if lacking else entity
-
-    def _heir(self, entity_id: str, old_name: str) -> Entity | None:
-        sql = "SELECT id FROM names JOIN entities ON number = entity WHERE key = ? LIMIT 2"
-        bearers = self._connection.execute(sql, [normalise(old_name)]).fetchall()
-        if bearers:
-            return read_entity(self._connection, bearers[0][0]) if len(bearers) == 1 else None
-        now = read_entity(self._connection, entity_id)
-        assert now
-        was, core = (parts_of(normalise(name)).core for name in (old_name, now.name))
-        return now if was[:2] == core[:2] or was in core or core in was else None
 
 
 def _added(connection: sqlite3.Connection, entity_id: str) -> list[str] | None:

@@ -79,6 +79,7 @@ class KbFile:
             connection.execute("BEGIN IMMEDIATE")
             upgraded = upgrading.upgrade(connection, self.path)
             schema.extend_for_added_aliases(connection)
+            schema.extend_for_merges(connection)
             yield connection
             connection.execute("COMMIT")
             # Move the change into the main file, so that a copy of that file alone is complete.

@@ -30,12 +30,12 @@ def export_file(
 
     def counted() -> Iterator[Entity]:
         nonlocal count
-        for entity in kb.snapshot():
+        for entity in kb.snapshot(merged=True):
             count += 1
             yield entity
 
     if format == "jsonl":
         write_records(output, map(to_record, counted()))
     else:
-        write_table(output, to_rows(counted()), format=format)
+        write_table(output, to_rows(counted(), merged=kb.has_merges()), format=format)
     return count

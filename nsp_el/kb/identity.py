@@ -84,13 +84,17 @@ def _moves(kb: KnowledgeBase, entities: Identities) -> dict[str, str]:
     namesakes: dict[str, dict[str, list[str]]] = {}  # a name's ids, by their details
     for id, was in entities.items():
         now = kb.get(id)
-        if now and Identity.of(now) == was:
+        if now and (Identity.of(now) == was or _was_merged(kb, was, now)):
+            if now.id != id:
+                moves[id] = now.id
             continue
         if was.name not in namesakes:
             namesakes[was.name] = {}
             for entity in kb.lookup(was.name):
-                if normalise(entity.name) == normalise(was.name):
-                    namesakes[was.name].setdefault(Identity.of(entity).details, []).append(entity.id)
+                records = (entity, *kb.merged_into(entity.id))
+                bearers = (one for one in records if normalise(one.name) == normalise(was.name))
+                for details in {Identity.of(one).details for one in bearers}:
+                    namesakes[was.name].setdefault(details, []).append(entity.id)
         twins = namesakes[was.name].get(was.details, [])
         if len(twins) == 1 and twins != [id]:
             moves[id] = twins[0]
@@ -99,7 +103,15 @@ def _moves(kb: KnowledgeBase, entities: Identities) -> dict[str, str]:
     return moves
 
 
+def _was_merged(kb: KnowledgeBase, was: Identity, now: Entity) -> bool:
+    """A merge changes an entity's details, so its names alone say that it is still the same."""
+    records = kb.merged_into(now.id)
+    names = (name for one in (now, *records) for name in (one.name, *one.aliases))
+    return bool(records) and normalise(was.name) in map(normalise, names)
+
+
 def _report(kb: KnowledgeBase, entities: Identities, moves: Mapping[str, str]) -> None:
+    moves = {id: new for id, new in moves.items() if new != kb.current_id(id)}  # a merge is no surprise
     for ids, outcome in (
         (
             [id for id, new in moves.items() if new in kb],

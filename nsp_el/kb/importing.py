@@ -1,15 +1,18 @@
 """From a file of entities to a KB, with filters and progress."""
 
 import logging
+import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from nsp_el.errors import InputError
 from nsp_el.kb.formats import Found, NewAliases
 from nsp_el.kb.formats.columns import Columns, check_columns
+from nsp_el.kb.formats.frames import read_frame
 from nsp_el.kb.formats.merging import REPEATED_IDS, Merger
 from nsp_el.kb.formats.origin import Origin
 from nsp_el.kb.formats.registry import choose_format
@@ -23,7 +26,7 @@ _DANGLING_SHOWN = 10
 
 
 def import_file(
-    source: str | Path,
+    source: Any,
     kb_path: str | Path,
     *,
     format: str | None = None,
@@ -39,9 +42,10 @@ def import_file(
 ) -> int:
     """Add every entity in `source` to the KB at `kb_path`, or none, and return how many were written.
 
-    A missing KB is created. `format` is told from the source unless it is given, and `encoding` is the
-    source's. `columns` maps fields to a table's headers or to JSON keys, and `sheet` chooses a workbook's
-    sheet. `extracts` is a file of Wikipedia extracts, which give Wikidata's items their summaries.
+    `source` is a path, or a pandas DataFrame, which is read as its CSV file would be. A missing KB is
+    created. `format` is told from the source unless it is given, and `encoding` is the source's. `columns`
+    maps fields to a table's headers or to JSON keys, and `sheet` chooses a workbook's sheet. `extracts` is a
+    file of Wikipedia extracts, which give Wikidata's items their summaries.
     `types` and `min_popularity` choose which entities are kept. `progress` shows a bar on a terminal.
 
     `replace` overwrites entities whose ids the KB has. `repeated_ids` is "error", "skip" or "merge", for an
@@ -54,22 +58,31 @@ def import_file(
         raise InputError(
             f"--repeated-ids {repeated_ids} is unknown. The choices are: {', '.join(REPEATED_IDS)}."
         )
+    is_frame = hasattr(source, "itertuples")
+    if is_frame and (format or sheet or extracts):
+        raise InputError("format, sheet and extracts are for files. Leave them out for a DataFrame.")
+    if not is_frame and not isinstance(source, str | os.PathLike):
+        raise InputError(f"Expected a file's path or a pandas DataFrame, not {source!r:.60}.")
     pairs = list(columns.items() if isinstance(columns, Mapping) else columns)
     check_columns(pairs)
     left_out: Counter[str] = Counter()
     with ExitStack() as stack:
-        size = Path(source).stat().st_size if Path(source).is_file() else None
+        size = Path(source).stat().st_size if not is_frame and Path(source).is_file() else None
         bar = stack.enter_context(
             tqdm(desc="Importing", total=size, unit="B", unit_scale=True, disable=None if progress else True)
         )
-        origin = stack.enter_context(closing(Origin(source, encoding, pairs, sheet, extracts, bar.update)))
-        chosen = choose_format(origin, format)
-        found = chosen.read(origin)
-        if not chosen.streamed:
+        found: Iterable[Found | NewAliases]
+        if is_frame:
+            found, rule, is_streamed = read_frame(source, pairs), "error", False
+        else:
+            origin = Origin(source, encoding, pairs, sheet, extracts, bar.update)
+            chosen = choose_format(stack.enter_context(closing(origin)), format)
+            found, rule, is_streamed = chosen.read(origin), chosen.repeated_ids, chosen.streamed
+        if not is_streamed:
             bar.total, bar.unit = None, " entities"
             found = _counted(found, bar.update)
         scratch = stack.enter_context(ScratchMap())
-        merger = Merger(repeated_ids or chosen.repeated_ids, _stored(kb_path, replace, stack), scratch)
+        merger = Merger(repeated_ids or rule, _stored(kb_path, replace, stack), scratch)
         rows = merger.rows(_kept(found, types, min_popularity, left_out))
         count = import_into(kb_path, rows, replace=replace, amend=merger.amendments)
     for reason, number in left_out.most_common():

@@ -23,6 +23,8 @@ HAS_TYPE = """
 EXISTS (SELECT 1 FROM json_each(?2) AS kind WHERE instr('|' || lower(entities.type) || '|', kind.value))
 """
 
+HAS_MERGES = "SELECT 1 FROM sqlite_master WHERE name = 'merged'"
+
 _SINCE_VERSION_2 = {"parent": "''", "relations": "'[]'", "examples": "'[]'"}
 # This table and most of the index's are their own index, which sqlite-utils' table builder cannot express.
 _RELATIONS = """relations (
@@ -60,6 +62,7 @@ def create_tables(connection: sqlite3.Connection) -> None:
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     extend_version_1(connection)
     extend_for_added_aliases(connection)
+    extend_for_merges(connection)
     create_empty_index(connection)
 
 
@@ -78,6 +81,13 @@ def extend_for_added_aliases(connection: sqlite3.Connection) -> None:
         "SELECT 1 FROM pragma_table_info('entities') WHERE name = 'added_aliases'"
     ).fetchall():
         connection.execute("ALTER TABLE entities ADD COLUMN added_aliases TEXT")
+
+
+def extend_for_merges(connection: sqlite3.Connection) -> None:
+    """The table is optional in version 2, like the column above. It is described in merges.py."""
+    columns = COLUMNS.replace("id,", "id TEXT PRIMARY KEY,", 1)
+    connection.execute(f"CREATE TABLE IF NOT EXISTS merged (kept TEXT NOT NULL, {columns})")
+    connection.execute("CREATE INDEX IF NOT EXISTS idx_merged_kept ON merged (kept)")
 
 
 def view_version_1(connection: sqlite3.Connection) -> None:

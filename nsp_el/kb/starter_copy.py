@@ -52,9 +52,9 @@ def copy_starter(
                 bearers = [other for name in (entity.name, *entity.aliases) for other in kb.lookup(name)]
                 own = [other for other in bearers if other.id not in starter_ids and _alike(entity, other)]
                 if old := kb.get(entity.id):
-                    stored[old.id] = old
+                    stored[entity.id] = old
                     if old not in bearers and not replace:
-                        strangers.add(old.id)
+                        strangers.add(entity.id)
                 elif own and not namesakes:
                     twins[entity.id] = own[0].id
 

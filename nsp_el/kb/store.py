@@ -11,9 +11,11 @@ from typing import Any, Self
 from nsp_el.errors import InputError, KnowledgeBaseError
 from nsp_el.kb.added_aliases import AliasKeeper, mark_added
 from nsp_el.kb.connections import KbFile, create_file
+from nsp_el.kb.merge_keeper import MergeKeeper
+from nsp_el.kb.merges import KEPT_FOR, MERGED_INTO, merge_pairs, read_current, read_merged, with_merged
 from nsp_el.kb.name_index import NameIndex
-from nsp_el.kb.schema import COLUMNS, PARENT, from_row
-from nsp_el.kb.writing import delete_entity, read_entity, write_entities
+from nsp_el.kb.schema import COLUMNS, HAS_MERGES, PARENT, from_row
+from nsp_el.kb.writing import delete_entities, write_entities
 from nsp_el.records.entity import Entity
 from nsp_el.text.normalise import normalise
 
@@ -60,9 +62,18 @@ class KnowledgeBase:
         return StarterKnowledgeBase()
 
     def get(self, entity_id: str) -> Entity | None:
-        """The entity whose id is `entity_id`, or None."""
+        """The entity whose id is `entity_id`, or the one that it was merged into, or None."""
         rows = self._file.query(f"SELECT {COLUMNS} FROM entities WHERE id = ?", [entity_id])
+        rows = rows or self._query_merges(KEPT_FOR, entity_id)
         return from_row(rows[0]) if rows else None
+
+    def current_id(self, entity_id: str) -> str:
+        """The id of the entity that `entity_id` was merged into. Any other id comes back as it is."""
+        return entity.id if (entity := self.get(entity_id)) else entity_id
+
+    def merged_into(self, entity_id: str) -> list[Entity]:
+        """The records that were merged into the entity `entity_id`, as they were, with their old ids."""
+        return list(map(from_row, self._query_merges(MERGED_INTO, entity_id)))
 
     def lookup(self, name: str, limit: int | None = None) -> list[Entity]:
         """Up to `limit` entities with this `name` or alias: most popular first, then in import order.
@@ -89,13 +100,15 @@ class KnowledgeBase:
     def children(self, entity_id: str, limit: int | None = None) -> list[Entity]:
         """Up to `limit` of the entities whose parent is `entity_id`, in import order."""
         _check_limit(limit or 0)
-        rows = self._file.query(_CHILDREN, [entity_id, PARENT, -1 if limit is None else limit])
+        rows = self._file.query(
+            _CHILDREN, [self.current_id(entity_id), PARENT, -1 if limit is None else limit]
+        )
         return [from_row(row) for row in rows]
 
     def ancestors(self, entity_id: str) -> list[Entity]:
         """The parent of `entity_id`, its parent and so on. The chain ends at a missing id, or at a cycle."""
         chain: dict[str, Entity] = {}
-        next_id = entity_id
+        next_id = self.current_id(entity_id)
         while next_id and next_id not in chain and (entity := self.get(next_id)):
             chain[next_id] = entity
             next_id = entity.parent
@@ -104,7 +117,7 @@ class KnowledgeBase:
     def referrers(self, entity_id: str, limit: int | None = None) -> list[tuple[str, Entity]]:
         """Up to `limit` (relation, entity) pairs that point at `entity_id`; a child's is "parent"."""
         _check_limit(limit or 0)
-        rows = self._file.query(_REFERRERS, [entity_id, -1 if limit is None else limit])
+        rows = self._file.query(_REFERRERS, [self.current_id(entity_id), -1 if limit is None else limit])
         return [(row[0] or "parent", from_row(row[1:])) for row in rows]
 
     def dangling_relations(self) -> list[tuple[str, str, str]]:
@@ -136,19 +149,55 @@ class KnowledgeBase:
         self._check_changeable()
         if entity_id not in self:
             raise InputError(f"{self.path} has no entity with the id {entity_id!r}.")
+        if (kept_id := self.current_id(entity_id)) != entity_id:
+            raise InputError(f"{entity_id!r} was merged into {kept_id!r}. To remove that one, give its id.")
         with self._file.transaction() as connection:
-            delete_entity(connection, entity_id)
+            delete_entities(connection, [entity_id])
+
+    def merge(self, kept_id: str, *other_ids: str) -> Entity:
+        """Merge the entities `other_ids` into the entity `kept_id`, and return the result.
+
+        It gains all that they had, relations to them point at it, and their ids lead to it from now on.
+        """
+        if not other_ids or kept_id in other_ids:
+            raise InputError("To merge, give the id to keep, and then one or more other ids.")
+        self.merge_pairs((kept_id, other_id) for other_id in other_ids)
+        kept = self.get(kept_id)
+        assert kept
+        return kept
+
+    def merge_pairs(self, pairs: Iterable[tuple[str, str]]) -> int:
+        """`merge` all the (kept id, other id) `pairs` in order, or none. Count the entities that went.
+
+        A pair that is one entity already is passed over.
+        """
+        self._check_changeable()
+        with self._file.transaction() as connection:
+            return merge_pairs(connection, pairs)
 
     def import_entities(self, rows: Rows, *, replace: bool = False) -> int:
         """Add all the (place, entity) `rows` or none, and count them. `replace` is as for `add`."""
         self._check_changeable()
         with self._file.transaction() as connection:
-            return write_entities(connection, rows, replace)
+            count = (merges := MergeKeeper(connection, replace=replace)).write(rows)
+        merges.report()
+        return count
 
-    def snapshot(self) -> Iterator[Entity]:
-        """Entities in import order, all as they were when the first was read, whatever changes meanwhile."""
+    def snapshot(self, *, merged: bool = False) -> Iterator[Entity]:
+        """Entities in import order, all as they were when the first was read, whatever changes meanwhile.
+
+        With `merged`, each carries the records that were merged into it, for an export to keep.
+        """
         with self._file.snapshot() as connection:
-            yield from map(from_row, connection.execute(f"SELECT {COLUMNS} FROM entities ORDER BY number"))
+            merged = merged and bool(connection.execute(HAS_MERGES).fetchall())
+            for entity in map(
+                from_row, connection.execute(f"SELECT {COLUMNS} FROM entities ORDER BY number")
+            ):
+                yield with_merged(entity, read_merged(connection, entity.id)) if merged else entity
+
+    def has_merges(self) -> bool:
+        """Whether any id leads to an entity that it was merged into."""
+        return bool(self._query_merges("SELECT 1 FROM merged LIMIT 1"))
 
     def upgrade(self) -> bool:
         """Bring a file of an earlier format up to date, as any change would. False if it was already."""
@@ -166,6 +215,9 @@ class KnowledgeBase:
         if self.read_only:
             raise KnowledgeBaseError(f"{self.path} was opened read-only. Open it without read_only=True.")
 
+    def _query_merges(self, sql: str, *parameters: str) -> list[Any]:
+        return self._file.query(sql, parameters) if self._file.query(HAS_MERGES) else []
+
     def __len__(self) -> int:
         return self._file.query("SELECT count(*) FROM entities")[0][0]
 
@@ -174,7 +226,9 @@ class KnowledgeBase:
         return True
 
     def __contains__(self, entity_id: str) -> bool:
-        return bool(self._file.query("SELECT 1 FROM entities WHERE id = ?", [entity_id]))
+        """True of an id that was merged into another entity too, since `get` finds it."""
+        is_own = self._file.query("SELECT 1 FROM entities WHERE id = ?", [entity_id])
+        return bool(is_own or self._query_merges(KEPT_FOR, entity_id))
 
     def __iter__(self) -> Iterator[Entity]:
         """Entities in import order, a page at a time, so that the loop may change the KB."""
@@ -202,20 +256,21 @@ def import_into(
 ) -> int:
     """`import_entities` on the KB at `path`. If there is none, one appears only when the import succeeds.
 
-    An entity that is replaced keeps the aliases that a person added. `amend` is called once `rows` are
-    written, in the same transaction, with a function that reads an entity by its id. The rows that it gives
-    replace the entities with their ids, and are not counted.
+    An entity that is replaced keeps the aliases that a person added, and what was merged into it. `amend` is
+    called once `rows` are written, in the same transaction, with a function that reads an entity by its id.
+    The rows that it gives replace the entities with their ids, and are not counted.
     """
-    counts, keepers = [], []
+    counts: list[int] = []
+    reports: list[Callable[[], None]] = []
 
     def write(connection: sqlite3.Connection) -> None:
-        keepers.append(keeper := AliasKeeper(connection))
-        counts.append(write_entities(connection, keeper.rows(rows) if replace else rows, replace))
-        write_entities(connection, keeper.renamed_rows(), replace=True)
+        aliases, merges = AliasKeeper(connection), MergeKeeper(connection, replace=replace, restore=replace)
+        reports.extend((aliases.report, merges.report))
+        counts.append(merges.write(aliases.rows(rows) if replace else rows))
+        write_entities(connection, aliases.renamed_rows(), replace=True)
         if amend:
-            write_entities(
-                connection, marked(connection, amend(partial(read_entity, connection))), replace=True
-            )
+            amended = amend(partial(read_current, connection))
+            MergeKeeper(connection, replace=True).write(marked(connection, amended))
 
     def marked(connection: sqlite3.Connection, amended: Amended) -> Rows:
         for place, entity, added in amended:
@@ -225,7 +280,8 @@ def import_into(
     if not create_file(_absolute(path), write):
         with closing(KbFile(_absolute(path))) as file, file.transaction() as connection:
             write(connection)
-    keepers[0].report()
+    for report in reports:
+        report()
     return counts[0]
 
 

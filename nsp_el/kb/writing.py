@@ -39,12 +39,14 @@ def read_entity(connection: sqlite3.Connection, entity_id: str) -> Entity | None
     return from_row(rows[0]) if rows else None
 
 
-def delete_entity(connection: sqlite3.Connection, entity_id: str) -> None:
-    """Relations that point at it stay, since they are other entities' fields."""
+def delete_entities(connection: sqlite3.Connection, ids: Iterable[str]) -> None:
+    """Relations that point at them stay, since they are other entities' fields. Their old ids go."""
     index = IndexWriter(connection)
-    for (number,) in connection.execute("SELECT number FROM entities WHERE id = ?", [entity_id]).fetchall():
-        _withdraw(connection, index, number)
-        connection.execute("DELETE FROM entities WHERE number = ?", [number])
+    for id in ids:
+        for (number,) in connection.execute("SELECT number FROM entities WHERE id = ?", [id]).fetchall():
+            _withdraw(connection, index, number)
+            connection.execute("DELETE FROM entities WHERE number = ?", [number])
+        connection.execute("DELETE FROM merged WHERE kept = ?", [id])
     index.finish()
 
 

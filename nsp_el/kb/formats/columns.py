@@ -31,12 +31,13 @@ HEADERS = {
         "description": "description desc 描述 义项描述 义项 释义 说明 說明",
         "summary": "summary abstract 摘要 简介 簡介 介绍 公司简介 text",
         "facts": "facts",
-        "type": "type types category 类型 類型 实体类型 类别 類別 分类",
+        "type": "type types entity_type category 类型 類型 实体类型 类别 類別 分类",
         "popularity": "popularity 热度 熱度 流行度 知名度 权重",
         "parent": "parent parent_id parent_code 上级id 上级编号 上级代码 上级编码 父级id 父id 上级 上級 父级",
         "relations": "relations",
         "examples": "examples example 例句",
         "alias_of": "alias_of",
+        "merged": "merged",
     }.items()
 }
 LISTS = ("aliases", "facts", "relations", "examples")

@@ -2,18 +2,18 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from nsp_el.errors import InputError
 from nsp_el.files.source import BadRecord
 from nsp_el.kb.formats import NewAliases
 from nsp_el.kb.formats.scratch import ScratchMap
+from nsp_el.kb.joining import Lookup, with_lists_of, with_names
+from nsp_el.kb.merges import merged_of, with_merged
 from nsp_el.records.entity import Entity
 
 logger = logging.getLogger(__name__)
-
-Lookup = Callable[[str], Entity | None]
 
 REPEATED_IDS = ("error", "skip", "merge")
 # Two more rules are for formats. Under FIRST a repeat can only be the same thing, and is just counted.
@@ -54,6 +54,10 @@ class Merger:
             )
 
     def amendments(self, get: Lookup) -> Iterator[tuple[str, Entity, list[str]]]:
+        # An entity is written once, whichever of its ids are given.
+        for entity_id in self._scratch.list_keys():
+            if (entity := get(entity_id)) and entity.id != entity_id:
+                self._scratch.move_list(entity_id, entity.id)
         for entity_id, changes in self._scratch.lists():
             entity = old = get(entity_id)
             added, named = 0, list[str]()
@@ -66,7 +70,7 @@ class Merger:
                         "`nsp-el kb search NAME` finds ids.",
                     )
                 if isinstance(change, NewAliases):
-                    before, entity = entity, _with_names(entity, change.names)
+                    before, entity = entity, with_names(entity, change.names)
                     named += change.names
                     added += len(entity.aliases) - len(before.aliases)
                 elif self._rule == "merge":
@@ -111,22 +115,12 @@ class Merger:
         pairs = [(getattr(first, key), getattr(other, key)) for key in ("description", "summary", "parent")]
         self._counts["clashes"] += any(ours and theirs and ours != theirs for ours, theirs in pairs)
         return replace(
-            _with_names(first, (other.name, *other.aliases)),
+            with_merged(with_lists_of(first, other), merged_of(other)),
             description=first.description or other.description,
             summary=first.summary or other.summary,
             parent=first.parent or other.parent,
-            type="|".join(dict.fromkeys(filter(None, f"{first.type}|{other.type}".split("|")))),
-            popularity=max(first.popularity, other.popularity),
-            facts=tuple(dict.fromkeys(first.facts + other.facts)),
-            relations=tuple(dict.fromkeys(first.relations + other.relations)),
-            examples=tuple(dict.fromkeys(first.examples + other.examples)),
         )
 
     def _listed(self) -> str:
         more = self._counts["repeats"] - len(self._repeats)
         return "\n".join([*self._repeats, *([f"And {more:,} more."] if more else [])])
-
-
-def _with_names(entity: Entity, names: Iterable[str]) -> Entity:
-    new = (name for name in dict.fromkeys(names) if name != entity.name and name not in entity.aliases)
-    return replace(entity, aliases=(*entity.aliases, *new))

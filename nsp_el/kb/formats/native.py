@@ -14,6 +14,7 @@ from nsp_el.files.records import parse_json
 from nsp_el.files.source import BadRecord
 from nsp_el.kb.formats import Found, NewAliases
 from nsp_el.kb.formats.aliases import split_aliases
+from nsp_el.kb.merges import merged_of, with_merged
 from nsp_el.records.entity import Entity
 
 FIELDS = tuple(field.name for field in fields(Entity))
@@ -35,7 +36,8 @@ def parse_record(record: Mapping[str, Any], place: str) -> Found | NewAliases:
         if not names:
             raise BadRecord(place, '"name" is missing or empty. With "alias_of", it is the alias to add.')
         return NewAliases(place, entity_id, names)
-    return place, parse_entity(record, place)
+    entity = parse_entity(record, place)
+    return place, with_merged(entity, _merged(record["merged"], place)) if record.get("merged") else entity
 
 
 def parse_entity(record: Mapping[str, Any], place: str) -> Entity:
@@ -52,7 +54,7 @@ def parse_entity(record: Mapping[str, Any], place: str) -> Entity:
         description=as_text(record.get("description"), "description", place),
         summary=as_text(record.get("summary"), "summary", place),
         facts=parse_pairs(record.get("facts"), "facts", place),
-        type="|".join(_strings(record.get("type"), "type", place)),
+        type=_types(record.get("type"), place),
         popularity=_popularity(record.get("popularity"), place),
         parent=_id(record, "parent", place) if "parent" in record else "",
         relations=_relations(record["relations"], place) if record.get("relations") else (),
@@ -62,7 +64,8 @@ def parse_entity(record: Mapping[str, Any], place: str) -> Entity:
 
 def to_record(entity: Entity) -> dict[str, Any]:
     values = ((field, getattr(entity, field)) for field in FIELDS)
-    return {field: value for field, value in values if value or field not in _WRITTEN_IF_SET}
+    record = {field: value for field, value in values if value or field not in _WRITTEN_IF_SET}
+    return record | {"merged": list(map(to_record, merged))} if (merged := merged_of(entity)) else record
 
 
 def parse_aliases(value: Any, place: str, name: str = "") -> tuple[str, ...]:
@@ -110,6 +113,18 @@ def parse_pairs(value: Any, key: str, place: str) -> tuple[tuple[str, str], ...]
         for one in pair[1] if isinstance(pair[1], list) else [pair[1]]:
             pairs.append((as_text(pair[0], key, place), as_text(one, key, place)))
     return tuple(pairs)
+
+
+def _merged(value: Any, place: str) -> list[Entity]:
+    """The records that an export lists under "merged". Another source's column of that name is left out."""
+    records = _written_value(value) if isinstance(value, str) else value
+    if not isinstance(records, list):
+        return []
+    return [parse_entity(record, place) for record in records if isinstance(record, dict)]
+
+
+def _types(value: Any, place: str) -> str:
+    return "|".join(_strings((isinstance(value, str) and written_list(value)) or value, "type", place))
 
 
 def _relations(value: Any, place: str) -> tuple[tuple[str, str], ...]:

@@ -17,6 +17,7 @@ class ScratchMap:
         self._connection.execute("PRAGMA cache_size = -16000")
         self._connection.execute("CREATE TABLE map (key TEXT PRIMARY KEY, value) WITHOUT ROWID")
         self._connection.execute("CREATE TABLE lists (key TEXT, value BLOB)")
+        self._connection.execute("CREATE INDEX idx_lists_key ON lists (key)")
 
     def add(self, key: str, value: str | bytes = "") -> bool:
         """False if the key is there already, in which case it keeps its value."""
@@ -32,6 +33,13 @@ class ScratchMap:
     def append(self, key: str, value: object) -> None:
         """Add to the key's list, which is apart from its value."""
         self._connection.execute("INSERT INTO lists VALUES (?, ?)", [key, pickle.dumps(value)])
+
+    def list_keys(self) -> list[str]:
+        return [key for (key,) in self._connection.execute("SELECT DISTINCT key FROM lists")]
+
+    def move_list(self, key: str, other: str) -> None:
+        """Make the key's list a part of the other key's."""
+        self._connection.execute("UPDATE lists SET key = ? WHERE key = ?", [other, key])
 
     def lists(self) -> Iterator[tuple[str, Iterator[Any]]]:
         rows = self._connection.execute("SELECT key, value FROM lists ORDER BY key, rowid")

@@ -21,7 +21,7 @@ from nsp_el.kb.formats.columns import (
     parse_gathered,
     report_unused,
 )
-from nsp_el.kb.formats.native import FIELDS, parse_examples
+from nsp_el.kb.formats.native import FIELDS, parse_examples, to_record
 from nsp_el.kb.formats.origin import Origin
 from nsp_el.records.entity import Entity
 
@@ -34,11 +34,15 @@ def is_workbook(origin: Origin) -> bool:
 
 def read_workbook(origin: Origin) -> Iterator[Found | NewAliases]:
     with open_workbook(origin.path, kb_header(origin.columns), origin.sheet) as table:
-        yield from parse_gathered(_read(table, origin.columns))
+        yield from read_rows(table, origin.columns)
 
 
 def read_text(origin: Origin) -> Iterator[Found | NewAliases]:
-    return parse_gathered(_read(text_table(origin.text, kb_header(origin.columns)), origin.columns))
+    return read_rows(text_table(origin.text, kb_header(origin.columns)), origin.columns)
+
+
+def read_rows(table: Table, columns: Columns) -> Iterator[Found | NewAliases]:
+    return parse_gathered(_read(table, columns))
 
 
 def kb_header(columns: Columns) -> Header:
@@ -58,7 +62,7 @@ def _read(table: Table, columns: Columns) -> Iterator[Record | str]:
     others = [at for at in range(len(table.columns)) if at not in taken]
     unused: dict[str, None] = {}
     # In our own export a text means what it says: a dictionary's gloss can be "None".
-    is_export = tuple(table.columns) == FIELDS
+    is_export = tuple(table.columns) in (FIELDS, (*FIELDS, "merged"))
     heading = [(at, table.columns[at].casefold()) for key in ("id", "name") for at in positions.get(key, ())]
     for place, cells in strictly(table.rows):
         texts = [str(cell) for cell in cells]
@@ -108,9 +112,12 @@ def _with_decimal_point(number: str, place: str) -> str:
     return "".join(filter(str.isdecimal, match[1])) + f".{match[2]}" if match else number
 
 
-def to_rows(entities: Iterable[Entity]) -> Iterator[Sequence[Cell]]:
-    """The header, and then a row for each entity that is read back unchanged."""
-    yield FIELDS
+def to_rows(entities: Iterable[Entity], *, merged: bool = False) -> Iterator[Sequence[Cell]]:
+    """The header, and then a row for each entity that is read back unchanged.
+
+    With `merged`, a last column holds the records that were merged into it.
+    """
+    yield (*FIELDS, "merged") if merged else FIELDS
     for entity in entities:
         record = {field: getattr(entity, field) for field in FIELDS}
         record["aliases"], examples = joined_aliases(entity.aliases), "|".join(entity.examples)
@@ -118,6 +125,8 @@ def to_rows(entities: Iterable[Entity]) -> Iterator[Sequence[Cell]]:
         record["examples"] = examples if is_plain else _json(entity.examples)
         for field in ("facts", "relations"):
             record[field] = _json(record[field]) if record[field] else ""
+        if merged:
+            record["merged"] = _json(records) if (records := to_record(entity).get("merged")) else ""
         yield list(record.values())
 
 

@@ -1,0 +1,139 @@
+-- A KB of format version 2 with the optional table merged. Never change this file.
+PRAGMA application_id = 1314082885;
+PRAGMA user_version = 2;
+PRAGMA journal_mode = WAL;
+BEGIN TRANSACTION;
+CREATE TABLE codes (code TEXT NOT NULL, entity INTEGER NOT NULL, PRIMARY KEY (code, entity)) WITHOUT ROWID;
+CREATE TABLE cores (core TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (core, key)) WITHOUT ROWID;
+INSERT INTO "cores" VALUES('时代新能源科技','宁德时代新能源科技股份有限公司');
+CREATE TABLE "entities" (
+   "number" INTEGER PRIMARY KEY,
+   "id" TEXT NOT NULL,
+   "name" TEXT NOT NULL,
+   "aliases" TEXT NOT NULL,
+   "description" TEXT NOT NULL,
+   "summary" TEXT NOT NULL,
+   "facts" TEXT NOT NULL,
+   "type" TEXT NOT NULL,
+   "popularity" REAL NOT NULL
+, parent TEXT NOT NULL DEFAULT '', relations TEXT NOT NULL DEFAULT '[]', examples TEXT NOT NULL DEFAULT '[]', added_aliases TEXT);
+INSERT INTO "entities" VALUES(1,'a','宁德时代新能源科技股份有限公司','["CATL","宁德时代","宁王"]','电池制造商；上市公司','成立于2011年。
+生产动力电池。','[["总部","宁德"],["总部","福建"]]','Organization|Brand',9.0,'group','[["创始人","zeng"],["客户","tesla"]]','["CATL发布了年报。","宁王涨停。"]','[]');
+INSERT INTO "entities" VALUES(3,'zeng','曾毓群','[]','','','[]','',0.0,'','[["任职","a"]]','[]','[]');
+INSERT INTO "entities" VALUES(4,'plant','江苏时代','[]','','','[]','',0.0,'a','[]','[]','[]');
+INSERT INTO "entities" VALUES(5,'group','瑞庭投资','[]','','','[]','',0.0,'','[]','[]','[]');
+INSERT INTO "entities" VALUES(6,'tesla','特斯拉','[]','','','[]','',0.0,'','[]','[]','[]');
+CREATE TABLE forms (
+    letters TEXT NOT NULL, key TEXT NOT NULL, number INTEGER NOT NULL, PRIMARY KEY (letters, key)
+) WITHOUT ROWID;
+INSERT INTO "forms" VALUES('catl','catl',36);
+INSERT INTO "forms" VALUES('宁德时代','宁德时代',292);
+INSERT INTO "forms" VALUES('宁德时代新能源科技股份有限公司','宁德时代新能源科技股份有限公司',105);
+INSERT INTO "forms" VALUES('宁王','宁王',322);
+INSERT INTO "forms" VALUES('曾毓群','曾毓群',163);
+INSERT INTO "forms" VALUES('江苏时代','江苏时代',196);
+INSERT INTO "forms" VALUES('特斯拉','特斯拉',227);
+INSERT INTO "forms" VALUES('瑞庭投资','瑞庭投资',260);
+CREATE TABLE grams (gram INTEGER PRIMARY KEY, count INTEGER NOT NULL, numbers BLOB);
+INSERT INTO "grams" VALUES(97,1,X'24000000');
+INSERT INTO "grams" VALUES(99,1,X'24000000');
+INSERT INTO "grams" VALUES(108,1,X'24000000');
+INSERT INTO "grams" VALUES(116,1,X'24000000');
+INSERT INTO "grams" VALUES(20195,3,X'69000000C400000024010000');
+INSERT INTO "grams" VALUES(20221,1,X'69000000');
+INSERT INTO "grams" VALUES(20844,1,X'69000000');
+INSERT INTO "grams" VALUES(21496,1,X'69000000');
+INSERT INTO "grams" VALUES(23425,3,X'690000002401000042010000');
+INSERT INTO "grams" VALUES(24237,1,X'04010000');
+INSERT INTO "grams" VALUES(24503,2,X'6900000024010000');
+INSERT INTO "grams" VALUES(25216,1,X'69000000');
+INSERT INTO "grams" VALUES(25237,1,X'04010000');
+INSERT INTO "grams" VALUES(25289,1,X'E3000000');
+INSERT INTO "grams" VALUES(26031,1,X'E3000000');
+INSERT INTO "grams" VALUES(26032,1,X'69000000');
+INSERT INTO "grams" VALUES(26102,3,X'69000000C400000024010000');
+INSERT INTO "grams" VALUES(26366,1,X'A3000000');
+INSERT INTO "grams" VALUES(26377,1,X'69000000');
+INSERT INTO "grams" VALUES(27603,1,X'A3000000');
+INSERT INTO "grams" VALUES(27743,1,X'C4000000');
+INSERT INTO "grams" VALUES(28304,1,X'69000000');
+INSERT INTO "grams" VALUES(29305,1,X'E3000000');
+INSERT INTO "grams" VALUES(29579,1,X'42010000');
+INSERT INTO "grams" VALUES(29790,1,X'04010000');
+INSERT INTO "grams" VALUES(31185,1,X'69000000');
+INSERT INTO "grams" VALUES(32676,1,X'A3000000');
+INSERT INTO "grams" VALUES(32929,1,X'69000000');
+INSERT INTO "grams" VALUES(33021,1,X'69000000');
+INSERT INTO "grams" VALUES(33487,1,X'C4000000');
+INSERT INTO "grams" VALUES(36164,1,X'04010000');
+INSERT INTO "grams" VALUES(38480,1,X'69000000');
+INSERT INTO "grams" VALUES(203423860,1,X'24000000');
+INSERT INTO "grams" VALUES(207618145,1,X'24000000');
+INSERT INTO "grams" VALUES(243269740,1,X'24000000');
+INSERT INTO "grams" VALUES(42352010672,1,X'69000000');
+INSERT INTO "grams" VALUES(42406536969,1,X'69000000');
+INSERT INTO "grams" VALUES(43713057784,1,X'69000000');
+INSERT INTO "grams" VALUES(49125810103,2,X'6900000024010000');
+INSERT INTO "grams" VALUES(49125815179,1,X'42010000');
+INSERT INTO "grams" VALUES(50828698261,1,X'04010000');
+INSERT INTO "grams" VALUES(51386541558,2,X'6900000024010000');
+INSERT INTO "grams" VALUES(52881817761,1,X'69000000');
+INSERT INTO "grams" VALUES(52925861188,1,X'04010000');
+INSERT INTO "grams" VALUES(54590989001,1,X'E3000000');
+INSERT INTO "grams" VALUES(54593093885,1,X'69000000');
+INSERT INTO "grams" VALUES(54739881699,3,X'69000000C400000024010000');
+INSERT INTO "grams" VALUES(55293537235,1,X'A3000000');
+INSERT INTO "grams" VALUES(55316616784,1,X'69000000');
+INSERT INTO "grams" VALUES(57887719332,1,X'A3000000');
+INSERT INTO "grams" VALUES(58181321423,1,X'C4000000');
+INSERT INTO "grams" VALUES(59357821393,1,X'69000000');
+INSERT INTO "grams" VALUES(61457065391,1,X'E3000000');
+INSERT INTO "grams" VALUES(62474182317,1,X'04010000');
+INSERT INTO "grams" VALUES(65399710336,1,X'69000000');
+INSERT INTO "grams" VALUES(69057138429,1,X'69000000');
+INSERT INTO "grams" VALUES(69250084496,1,X'69000000');
+INSERT INTO "grams" VALUES(70227355126,1,X'C4000000');
+INSERT INTO "grams" VALUES(80698429804,1,X'69000000');
+INSERT INTO "grams" VALUES(426610754846828,1,X'24000000');
+INSERT INTO "grams" VALUES(435406808023156,1,X'24000000');
+CREATE TABLE index_state (version TEXT NOT NULL, key_count INTEGER NOT NULL);
+INSERT INTO "index_state" VALUES('2.2',8);
+CREATE TABLE keys (number INTEGER PRIMARY KEY, key TEXT NOT NULL);
+INSERT INTO "keys" VALUES(36,'catl');
+INSERT INTO "keys" VALUES(105,'宁德时代新能源科技股份有限公司');
+INSERT INTO "keys" VALUES(163,'曾毓群');
+INSERT INTO "keys" VALUES(196,'江苏时代');
+INSERT INTO "keys" VALUES(227,'特斯拉');
+INSERT INTO "keys" VALUES(260,'瑞庭投资');
+INSERT INTO "keys" VALUES(292,'宁德时代');
+INSERT INTO "keys" VALUES(322,'宁王');
+CREATE TABLE merged (kept TEXT NOT NULL, id TEXT PRIMARY KEY, name, aliases, description, summary, facts, type, popularity, parent, relations, examples);
+INSERT INTO "merged" VALUES('a','b','宁德时代','["宁王"]','上市公司','生产动力电池。','[["总部","福建"]]','Brand',9.0,'group','[["客户","tesla"]]','["宁王涨停。"]');
+CREATE TABLE names (
+    key TEXT NOT NULL, popularity REAL NOT NULL, entity INTEGER NOT NULL,
+    PRIMARY KEY (key, popularity DESC, entity)
+) WITHOUT ROWID;
+INSERT INTO "names" VALUES('catl',9.0,1);
+INSERT INTO "names" VALUES('宁德时代',9.0,1);
+INSERT INTO "names" VALUES('宁德时代新能源科技股份有限公司',9.0,1);
+INSERT INTO "names" VALUES('宁王',9.0,1);
+INSERT INTO "names" VALUES('曾毓群',0.0,3);
+INSERT INTO "names" VALUES('江苏时代',0.0,4);
+INSERT INTO "names" VALUES('瑞庭投资',0.0,5);
+INSERT INTO "names" VALUES('特斯拉',0.0,6);
+CREATE TABLE relations (
+    target TEXT NOT NULL, relation TEXT NOT NULL, entity INTEGER NOT NULL,
+    PRIMARY KEY (target, relation, entity)
+) WITHOUT ROWID;
+INSERT INTO "relations" VALUES('a','',4);
+INSERT INTO "relations" VALUES('a','任职',3);
+INSERT INTO "relations" VALUES('group','',1);
+INSERT INTO "relations" VALUES('tesla','客户',1);
+INSERT INTO "relations" VALUES('zeng','创始人',1);
+CREATE UNIQUE INDEX "idx_entities_id"
+    ON "entities" ("id");
+CREATE INDEX "idx_entities_type"
+    ON "entities" ("type");
+CREATE INDEX idx_merged_kept ON merged (kept);
+CREATE INDEX idx_names_entity ON names (entity);
+COMMIT;
