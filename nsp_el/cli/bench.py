@@ -47,7 +47,11 @@ def bench() -> None:
 @_suite_options(FEWCLUE)
 @click.option("--split", default="test_public", show_default=True, help="test is the leaderboard's file.")
 def fewclue(**options: Any) -> None:
-    """FewCLUE's nine Chinese tasks, zero-shot."""
+    """FewCLUE's nine Chinese tasks, zero-shot.
+
+    A row with no label gets a prediction, but is not scored. The classification tasks calibrate on the
+    sample's own texts, so a small --limit lowers their scores.
+    """
     _run(FEWCLUE, **options)
 
 

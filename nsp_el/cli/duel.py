@@ -69,7 +69,12 @@ def predict(
 @encoding_option
 @json_option
 def score(gold: str, predicted: str, encoding: str, as_json: bool) -> None:
-    """Score PREDICTED against GOLD as Baidu's evaluation script does."""
+    """Score PREDICTED against GOLD as Baidu's evaluation script does.
+
+    This gives micro precision, recall and F1. A mention is known by its text_id, text, mention and
+    offset. A NIL is right only with one of the gold types. A prediction for no gold mention, or a
+    second one for the same mention, is wrong, and one for a text that GOLD lacks is passed over.
+    """
     from nsp_el.evaluation.duel import score_files
 
     result = asdict(score_files(gold, predicted, encoding=encoding))
@@ -91,7 +96,12 @@ def score(gold: str, predicted: str, encoding: str, as_json: bool) -> None:
 def table(
     labelled: str, kb: Path, limit: int | None, seed: int, encoding: str, as_json: bool, **options: Any
 ) -> None:
-    """The paper's table on LABELLED: linking and typing accuracy, with one- and two-stage prompts."""
+    """The paper's table on LABELLED: linking and typing accuracy, with one- and two-stage prompts.
+
+    The gold label chooses each mention's task, so NIL is never decided and these cannot be compared with F1.
+    On the whole dev set, which is about 600,000 pairs and calls for a GPU, the paper has these for Google's
+    BERT: 60.77 and 66.99 for linking, and 24.08 and 31.18 for typing.
+    """
     from nsp_el.evaluation.duel import STAGES, paper_table, sample_labelled
 
     _check_kb(kb)

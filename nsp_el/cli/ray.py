@@ -60,7 +60,9 @@ def ray(
 ) -> None:
     """Link a corpus on Ray, with the same output as `link --input`. A stopped run resumes the same way.
 
-    On a cluster, every node needs nsp-el, and --kb and --profile at the same paths.
+    On a cluster, every node needs nsp-el, and --kb and --profile at the same paths. Only the driver
+    reads the input and writes the output. --address cannot be a ray:// one. The private Ray listens on
+    127.0.0.1 only, with no dashboard and no usage reporting.
     """
     from nsp_el.integrations.ray import ActorPool
     from nsp_el.integrations.ray_cluster import cluster_at, local_ray

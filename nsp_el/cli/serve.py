@@ -50,7 +50,16 @@ def serve(
     encoding: str,
     **options: Any,
 ) -> None:
-    """Serve a page for trying and correcting links, a JSON API, and reconciliation for OpenRefine."""
+    """Serve a page for trying and correcting links, a JSON API, and reconciliation for OpenRefine.
+
+    A refusal is {"detail": "the reason"}. Its status is 413 for a body past --max-body, or over 50
+    queries from OpenRefine; 408 for 30 seconds of silence in a body; 503 for a full queue or an
+    unreadable KB; 401 for a missing token; and 403 for a website that is not allowed. It is 422 for a
+    malformed request, for one past the other limits, and for over 200 characters in a label,
+    description, template or search.
+
+    On SIGTERM or Ctrl+C, it takes up to 20 seconds to answer the requests that it has.
+    """
     limits = Limits(**{name: options.pop(f"max_{name}") for name in _LIMITS})
     access = Access(token=token, origins=(*OPENREFINE_ORIGINS, *(o.rstrip("/").lower() for o in origins)))
     for module in ("fastapi", "uvicorn"):

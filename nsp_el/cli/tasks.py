@@ -18,8 +18,17 @@ from nsp_el.cli.task_options import (
 if TYPE_CHECKING:
     from nsp_el.tasks.examples import Row
 
+_FILES = """
+    --input and --dev are JSON Lines, a JSON array or a table, where | separates a cell's items. A record's
+    fields may also have FewCLUE's names, or Chinese ones such as 文本, 句子1 and 选项. Its other keys pass
+    through, and its own "label" is kept as "gold". --dev needs that label, and leaves out rows without one.
 
-@click.command()
+    A long text loses its end, or what is farthest from its blank or pronoun. The limits are 5,000 labels or
+    options, and 50 keywords. A label's prompt may take half of --max-tokens, and an option a quarter.
+    """
+
+
+@click.command(epilog=_FILES)
 @click.argument("text", required=False)
 @label_options
 @click.option(
@@ -31,7 +40,13 @@ if TYPE_CHECKING:
 def classify(
     text: str | None, labels: tuple[str, ...], labels_file: str | None, calibrate: bool, **options: Any
 ) -> None:
-    """Give TEXT, or each text of --input, one of your labels."""
+    """Give TEXT, or each text of --input, one of your labels.
+
+    A record has a "text", and --input may also be one text a line. The default template is
+    这是关于{label}的内容. --labels-file has one label a line, with an optional tab and description, or is a
+    table or JSON with "label" and "description". A description follows the filled template, unless that
+    has {description}.
+    """
     from nsp_el.tasks.classify import Classifier
 
     run = TaskRun(**options)
@@ -47,7 +62,7 @@ def classify(
     )
 
 
-@click.command()
+@click.command(epilog=_FILES)
 @click.argument("first", required=False)
 @click.argument("second", required=False)
 @click.option(
@@ -58,7 +73,12 @@ def classify(
 @mapping_options
 @task_options("{text}, around the first segment", ("given", "reversed"))
 def match(first: str | None, second: str | None, relation: str | None, **options: Any) -> None:
-    """Say how well FIRST and SECOND match, or each pair of --input."""
+    """Say how well FIRST and SECOND match, or each pair of --input.
+
+    A record has a "first" and a "second". More than two --labels need --dev, or another --mapping. With
+    --dev, numbers and usual words such as contradiction, neutral and entailment put themselves in
+    order.
+    """
     from nsp_el.tasks.match import Matcher
 
     if first is not None and second is None:
@@ -74,13 +94,18 @@ def match(first: str | None, second: str | None, relation: str | None, **options
     run.finish(matcher, rows, lambda some: matcher.match_many((row.pair() for row in some), **mapping))
 
 
-@click.command()
+@click.command(epilog=_FILES)
 @click.argument("text", required=False)
 @click.option("--options", "--option", "fillers", multiple=True, help="With commas between, or repeat it.")
 @click.option("--blank", help="What marks the blank.  [default: ___, [MASK] or #idiom#]")
 @task_options("{text}")
 def cloze(text: str | None, fillers: tuple[str, ...], blank: str | None, **options: Any) -> None:
-    """Choose the option that fills the blank in TEXT, or in each text of --input."""
+    """Choose the option that fills the blank in TEXT, or in each text of --input.
+
+    A record has a "text" with exactly one blank, and its "options". In --dev, the label is the right
+    option or its index from 0. The weights were chosen on four-character idioms, and among options of
+    mixed length, a single character is somewhat favoured.
+    """
     from nsp_el.tasks.cloze import ClozeSolver
 
     if text is None and fillers:
@@ -93,7 +118,7 @@ def cloze(text: str | None, fillers: tuple[str, ...], blank: str | None, **optio
     run.finish(solver, rows, lambda some: solver.solve_many(row.gap(blank) for row in some))
 
 
-@click.command()
+@click.command(epilog=_FILES)
 @click.argument("text", required=False)
 @click.option("--pronoun", help="The word to resolve.")
 @click.option("--pronoun-start", type=int, help="Its offset.  [default: its last occurrence]")
@@ -111,7 +136,11 @@ def coref(
     noun: str | None,
     **options: Any,
 ) -> None:
-    """Say what a pronoun means in TEXT, or in each text of --input."""
+    """Say what a pronoun means in TEXT, or in each text of --input.
+
+    A record has a "text", a "pronoun", and either "candidates" to choose among or a "noun" to judge true or
+    false. A file's first record decides which.
+    """
     from nsp_el.tasks.coref import CorefResolver
 
     given = {"pronoun": pronoun, "pronoun_start": pronoun_start, "noun": noun}

@@ -45,6 +45,13 @@ def tune(train: str, dev: str | None, kb: Path | None, light: bool, as_json: boo
     """Tune the model on TRAIN: texts with a label each or, with --kb, labelled mentions.
 
     A run that was stopped goes on where it left off when you run the same command again.
+
+    Labels stand in the prompt, so they should be words, not numbers. The folder remembers them and the
+    template, and a tuned classifier uses the next-sentence head alone. With --kb, the base is the
+    reader, and a mention whose entity is not retrieved is left out.
+
+    All the pairs are held in memory, at about 3 KB each, and --top-layers keeps up to 1 GB of the
+    frozen layers' output. On a CPU, the same seed and number of threads give the same weights.
     """
     names = ("epochs", "batch_size", "learning_rate", "negatives", "top_layers", "ablation", "seed")
     given = {name: value for name in names if (value := options.pop(name)) is not None}

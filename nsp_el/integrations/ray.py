@@ -25,7 +25,16 @@ class LinkActor:
     """A class for `Dataset.map_batches`. Each actor has one model, and opens the KB read-only.
 
     It reads the texts in `column` and any spans in `mentions`, and writes its answers to `mentions`.
-    `options` are keyword arguments of `Linker`.
+    `options` are keyword arguments of `Linker`. Ray keeps the rows' order only if its `preserve_order`
+    is set.
+
+        ray.data.read_parquet("/data/news").map_batches(
+            LinkActor,
+            fn_constructor_kwargs={"kb": "/data/my.db", "column": "body"},
+            compute=ray.data.ActorPoolStrategy(size=8),
+            batch_format="pyarrow",
+            batch_size=64,
+        )
     """
 
     def __init__(

@@ -163,6 +163,16 @@ def make_component(
     labels_discard: list[str],
     options: dict[str, Any],
 ) -> LinkerComponent:
+    """Make the component for `nlp.add_pipe("nsp_el", config={...})`, whose keys are these arguments.
+
+    `kb` is a KB file, which is opened read-only; the default is the starter KB. `model`, `device`,
+    `preset`, `profile` and any other `options` go to `Linker`. `source` is "ents" to link an earlier
+    component's entities, "detect" to replace them with the linker's own, or "auto" to detect unless
+    there are some. Entities with a label in `labels_discard` are not linked.
+
+    `kb_id_` is "NIL" where nothing is linked, and `doc._.nsp_el` lists every mention's record, with its exact
+    offsets. `nlp.to_disk` copies the KB and the profile into the pipeline's folder.
+    """
     options = {"model": model, "device": device, "preset": preset, **options}
     return LinkerComponent(
         kb=kb, profile=profile, source=source, labels_discard=labels_discard, options=options

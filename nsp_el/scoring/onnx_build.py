@@ -1,4 +1,4 @@
-"""Build the int8 model, once, and check it against fp32."""
+"""Build the int8 model, once, and check it against fp32. If it is too far off, fp32 runs, with a warning."""
 
 import logging
 from collections.abc import Mapping, Sequence
