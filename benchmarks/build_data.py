@@ -3,7 +3,7 @@
 python benchmarks/build_data.py CLONES DATA [--sets typing places ...]
 
 CLONES holds each repository under its own name. A missing one's sets are skipped, with the command to get
-it. docs/benchmark-data.md says how near each set comes to the one behind our figures.
+it. benchmarks/README.md says how near each set comes to the one behind our figures.
 """
 
 import argparse
@@ -329,7 +329,7 @@ def build(name, clones, data):
     try:
         builder(data / out, *folders)
     except FileNotFoundError as error:
-        print(f"{name}: skipped, since there is no {error.filename}. See docs/benchmark-data.md.")
+        print(f"{name}: skipped, since there is no {error.filename}. See benchmarks/README.md.")
         return False
     print(f"{name}: built")
     return True

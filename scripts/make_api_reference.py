@@ -11,10 +11,10 @@ import nsp_el
 from nsp_el.tasks.base import Task
 
 PAGE = Path(__file__).parent.parent / "docs" / "api.md"
-HEADER = """# API reference
+HEADER = """# Python reference
 
-Everything here is imported from `nsp_el`, except `Task`, which is what the other tasks share.
-`python scripts/make_api_reference.py` writes this page from the docstrings.
+Everything here is imported from `nsp_el`, except `Task`, which is what the other tasks share. Where an entry
+does not explain an argument, `help()` does. `python scripts/make_api_reference.py` writes this page.
 """
 SECTIONS = {
     "Linking": ("linking", "detection", "retrieval", "ranking", "scoring"),
@@ -30,12 +30,10 @@ SECTIONS = {
 def members(owner: type) -> Iterator[tuple[str, Any]]:
     """Its public methods and properties, with those that it inherits from a class that has no entry."""
     bases = [base for base in owner.__mro__[1:] if base.__module__.startswith("nsp_el") and base is not Task]
-    names = [name for base in (owner, *bases) for name in vars(base)]
-    for name in dict.fromkeys(names):
+    for name in dict.fromkeys(name for base in (owner, *bases) for name in vars(base)):
         member = inspect.getattr_static(owner, name)
-        if not name.startswith("_") and (
-            inspect.isfunction(member) or isinstance(member, classmethod | property)
-        ):
+        is_call = inspect.isfunction(member) or isinstance(member, classmethod | property)
+        if is_call and not name.startswith("_") and not words(getattr(owner, name)).startswith("Internal"):
             yield name, getattr(owner, name)
 
 
@@ -56,12 +54,23 @@ def call(name: str, thing: Any) -> str:
 
 
 def words(thing: Any) -> str:
-    """The docstring as Markdown. A class's constructor may have one too."""
+    """The whole docstring. A class's constructor may have one too."""
     own = [inspect.getdoc(thing) or ""]
     if isinstance(thing, type) and "__init__" in vars(thing) and thing.__init__.__doc__:
         own.append(inspect.getdoc(thing.__init__) or "")
-    text = re.sub(r"^Args:\n", "", "\n\n".join(own), flags=re.MULTILINE)
-    return re.sub(r"^    \**(\w+): ", r"- `\1`: ", text, flags=re.MULTILINE)
+    return "\n\n".join(own)
+
+
+def prose(thing: Any, *, with_arguments: bool) -> str:
+    """The docstring as Markdown, with or without its list of arguments."""
+    opening, *rest = re.split(r"^(?:Args|Attributes):\n", words(thing), flags=re.MULTILINE)
+    listed = re.sub(r"^    \**(\w+): ", r"- `\1`: ", "".join(rest), flags=re.MULTILINE)
+    return re.sub(r"\n +", " ", opening + listed if with_arguments else opening).strip()
+
+
+def has_internal_fields(thing: Any) -> bool:
+    """Such a record is only ever read by callers, so its constructor is not shown."""
+    return "fields are internal" in " ".join(words(thing).split())
 
 
 def entries() -> Iterator[tuple[str, Any]]:
@@ -78,11 +87,15 @@ def reference() -> str:
     blocks, package = defaultdict(list), ""
     for name, thing in entries():
         if member := name.partition(".")[2]:
-            text = " ".join(re.sub("\n- ", " ", words(thing)).split())
+            text = " ".join(prose(thing, with_arguments=False).split())
             blocks[package].append(f"- `.{call(member, thing)}`: {text}\n")
         else:
             package = thing.__module__.split(".")[1]
-            blocks[package].append(f"\n### {name}\n\n`{call(name, thing)}`\n\n{words(thing)}\n\n")
+            text = prose(thing, with_arguments=package not in SECTIONS["Other tasks"] or thing is Task)
+            signature = (
+                f"`{call(name, thing)}`" if parameters(thing) and not has_internal_fields(thing) else ""
+            )
+            blocks[package].append(f"\n### {name}\n\n{signature}\n\n{text}\n\n")
     sections = [
         f"\n## {title}\n" + "".join(block for package in packages for block in blocks.pop(package, ()))
         for title, packages in SECTIONS.items()

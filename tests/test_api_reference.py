@@ -21,10 +21,18 @@ def test_every_public_argument_is_documented():
     for name, thing in entries.items():
         words = script.words(thing)
         words += script.words(entries["Task"]) if "`Task`" in words else ""
-        if "fields are internal" not in " ".join(words.split()):
-            missing += [(name, one.name) for one in script.parameters(thing) if f"`{one.name}`" not in words]
+        if not script.has_internal_fields(thing):
+            named = {*re.findall(r"`(\w+)`", words), *re.findall(r"^    \**(\w+): ", words, re.MULTILINE)}
+            missing += [(name, one.name) for one in script.parameters(thing) if one.name not in named]
         missing += [] if words else [(name, "no docstring")]
     assert missing == []
+
+
+def test_what_is_internal_is_left_out():
+    page = script.reference()
+    assert nsp_el.Scorer.margins.__doc__.startswith("Internal")
+    assert "`.predict(" in page
+    assert "`.margins(" not in page
 
 
 def test_dir_shows_the_exports():

@@ -1,6 +1,7 @@
-"""The manual is true: its links lead somewhere, it names every flag, and the tutorial runs."""
+"""The manual is true: its links lead somewhere, what it names exists, and its examples run."""
 
 import csv
+import pkgutil
 import re
 import shlex
 import shutil
@@ -17,6 +18,8 @@ from nsp_el.ranking.table import SIGNALS
 
 ROOT = Path(__file__).parent.parent
 PAGES = {page: page.read_text("utf-8") for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+MANUAL = "\n".join(PAGES.values())
+READMES = [*ROOT.glob("*/README.md"), *ROOT.glob("data/*/README.md"), ROOT / "CHANGELOG.md"]
 
 
 def commands(group, path=()):
@@ -29,13 +32,41 @@ def commands(group, path=()):
             yield " ".join((*path, name)), command
 
 
-def test_every_command_and_flag_is_documented():
-    manual = "\n".join(PAGES.values())
-    missing = []
-    for name, command in commands(main):
-        flags = [flag for option in command.params for flag in option.opts if flag.startswith("--")]
-        missing += [(name, word) for word in (f"nsp-el {name}", *flags) if word not in manual]
-    assert missing == []
+FLAGS = {
+    name: {"--help", *(flag for option in command.params for flag in (*option.opts, *option.secondary_opts))}
+    for name, command in commands(main)
+}
+
+
+def test_every_command_is_in_the_manual():
+    assert [name for name in FLAGS if f"nsp-el {name}" not in MANUAL] == []
+
+
+def test_each_command_line_has_a_real_command_and_its_own_flags():
+    blocks = "".join(re.findall(r"```(?:ba)?sh\n(.*?)```", MANUAL, re.DOTALL))
+    lines = re.findall(r"^nsp-el ([^#\n]+)", blocks, re.MULTILINE) + re.findall(r"`nsp-el ([^`]+)`", MANUAL)
+    wrong = []
+    for line in lines:
+        name = next((name for name in FLAGS if f"{line} ".startswith(f"{name} ")), None)
+        if name is None or not set(re.findall(r"--[a-z-]+", line)) <= FLAGS[name]:
+            wrong.append(line)
+    assert len(lines) > 40
+    assert wrong == []
+
+
+def test_each_flag_and_script_that_is_named_exists():
+    scripts = set(re.findall(r"\b(?:benchmarks|scripts|nsp_el|training)/[\w/]+\.py", MANUAL))
+    assert [script for script in scripts if not (ROOT / script).exists()] == []
+    code = "\n".join((ROOT / script).read_text("utf-8") for script in scripts)
+    known = {*re.findall(r"--[a-z-]+", code), *(flag for flags in FLAGS.values() for flag in flags)}
+    assert set(re.findall(r"(?<=`)--[a-z-]+", MANUAL)) - known == set()
+
+
+def test_each_python_name_that_is_shown_exists():
+    imports = re.findall(r"^from (nsp_el\S*) import (.+)", MANUAL, re.MULTILINE)
+    names = [f"{module}.{name}" for module, listed in imports for name in listed.split(", ")]
+    for name in [*names, *re.findall(r"[`(](nsp_el\.\w+\.[\w.]+)", MANUAL)]:
+        assert pkgutil.resolve_name(name)
 
 
 def test_links_lead_somewhere():
@@ -44,8 +75,8 @@ def test_links_lead_somewhere():
         return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
     broken = []
-    for page, text in PAGES.items():
-        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+    for page in (*PAGES, *READMES):
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             target = page.parent / file if file else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append((page.name, file, anchor))
@@ -54,9 +85,7 @@ def test_links_lead_somewhere():
 
 def test_the_map_names_every_package():
     packages = {path.parent.name for path in ROOT.glob("nsp_el/*/__init__.py")}
-    assert (
-        set(re.findall(r"^\| `(\w+)/`", PAGES[ROOT / "docs" / "architecture.md"], re.MULTILINE)) == packages
-    )
+    assert set(re.findall(r"`(\w+)/`", PAGES[ROOT / "docs" / "how-it-works.md"])) == packages
 
 
 def test_the_method_names_every_signal():
