@@ -1,5 +1,7 @@
 """From a mention's chances to its answer."""
 
+from functools import partial
+
 from nsp_el.records.document import MentionRecord
 from nsp_el.records.results import Candidate, Mention
 
@@ -8,10 +10,12 @@ _SHOWN = 200  # characters of a candidate's description
 
 def decide(mention: MentionRecord, nil_threshold: float, min_confidence: float) -> Mention:
     """Link the best candidate, unless the KB probably lacks the entity or the link is too doubtful."""
-    place, reranked = (*mention.span, mention.name), mention.reranked
+    answer = partial(
+        Mention, *mention.span, mention.name, reranked=mention.reranked, full_name=mention.full_name
+    )
     if not mention.candidates:
         # NIL is then the only answer to be had, so the doubt that is left is about the type.
-        return Mention(*place, None, None, mention.type, mention.type_chance, (), reranked)
+        return answer(None, None, mention.type, mention.type_chance)
     # The sort is stable, so a tie goes to the more popular entity.
     order = sorted(range(len(mention.candidates)), key=lambda index: -mention.chances[index])
     candidates = tuple(_candidate(mention, index) for index in order)
@@ -21,8 +25,8 @@ def decide(mention: MentionRecord, nil_threshold: float, min_confidence: float) 
         min(1.0, float(sum(mention.chances))),
     )
     if in_kb + 1e-9 < nil_threshold or chance < min_confidence:
-        return Mention(*place, None, None, mention.type, 1 - in_kb, candidates, reranked)
-    return Mention(*place, best.id, best.name, best.type or mention.type, chance, candidates, reranked)
+        return answer(None, None, mention.type, 1 - in_kb, candidates)
+    return answer(best.id, best.name, best.type or mention.type, chance, candidates)
 
 
 def _candidate(mention: MentionRecord, index: int) -> Candidate:

@@ -12,7 +12,10 @@ import numpy as np
 
 from nsp_el.detection.detector import Detector
 from nsp_el.detection.tags import Tagging
+from nsp_el.discourse.cast import Cast
 from nsp_el.discourse.document_aliases import add_document_aliases
+from nsp_el.discourse.other_names import add_other_names, propose_other_names, take_references
+from nsp_el.discourse.resolution import resolve
 from nsp_el.duel_types import DUEL_TYPES
 from nsp_el.entity_types.examples import Example
 from nsp_el.entity_types.head import TypeHead
@@ -148,16 +151,21 @@ class Pipeline:
 
         waiting = batches(windows(texts), _CPU_BATCH if self._scorer.device == "cpu" else _GPU_BATCH)
         earlier: Sequence[MentionRecord] = ()
+        cast = Cast()
         for batch, passages in (
             reading_ahead(waiting, read) if cpu_threads() > 1 else ((b, read(b)) for b in waiting)
         ):
             batch[0].earlier, ranker = earlier, self.ranker
             self._find(passages, detector, retriever)
-            if isinstance(ranker, Ranker):
+            casts = {record: cast if record is batch[0] else Cast() for record in batch}
+            if isinstance(ranker, Ranker) and retriever:
                 preset = _thorough(ranker.preset) if thorough else ranker.preset
                 ranker = replace(ranker, preset=preset, precedents=self.precedents)
-            ranker.rank(list(passages))
-            earlier = () if batch[-1].is_last else remembered(batch[-1])
+                self._rank(ranker, passages, casts, detects=detector is self.detector)
+            else:
+                ranker.rank(list(passages))
+            last = batch[-1]
+            earlier, cast = ((), Cast()) if last.is_last else (remembered(last), casts[last])
             yield batch
 
     def pairs(
@@ -204,6 +212,29 @@ class Pipeline:
                 mention.candidates = list(map(CandidateRecord, matches(mention.name)))
             for record in passages if isinstance(self.ranker, Ranker) else ():
                 add_document_aliases(record, self._kb)
+
+    def _rank(
+        self,
+        ranker: Ranker,
+        passages: Mapping[DocumentRecord, Passage | None],
+        casts: Mapping[DocumentRecord, Cast],
+        *,
+        detects: bool,
+    ) -> None:
+        """Other names of people wait for the full names to be ranked, and then take over their answers."""
+        references = {}
+        for record, passage in passages.items():
+            casts[record].add_people(record)
+            if passage and detects and record.document.spans is None:
+                found = propose_other_names(record, casts[record])
+                found = [mention for mention in found if not ranker.precedents.is_no_name(mention)]
+                self._observe(replace(record, mentions=found), passage, None)
+                add_other_names(record, found, casts[record])
+            references[record] = take_references(record, casts[record])
+        ranker.rank(list(passages))
+        for record, some in references.items():
+            resolve(some, casts[record])
+            ranker.rank_other_names([reference.mention for reference in some])
 
     def _read(self, records: Sequence[DocumentRecord]) -> dict[DocumentRecord, Passage | None]:
         """The paper's recipe has no use for the one pass, and reads each mention apart from the others."""

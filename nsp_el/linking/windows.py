@@ -116,6 +116,6 @@ def remembered(record: DocumentRecord) -> list[MentionRecord]:
     """For the next window: the names last seen, each by its first mention, which defines it."""
     firsts: dict[str, MentionRecord] = {}
     for mention in (*record.earlier, *record.mentions):
-        if mention.candidates:
+        if mention.candidates and not mention.candidates[0].in_view:  # 老周 may be someone else next time
             firsts[mention.key] = firsts.pop(mention.key, mention)
     return list(firsts.values())[-_REMEMBERED:]

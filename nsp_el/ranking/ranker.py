@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from nsp_el.ranking.descriptions import Describer
 from nsp_el.ranking.precedents import Precedents
 from nsp_el.ranking.relatives import Relatives
 from nsp_el.ranking.reranker import Reranker
-from nsp_el.ranking.table import FIRST, PRECEDENT, REPEATS, RERANKED, Signal, measure
+from nsp_el.ranking.table import FIRST, IN_VIEW, PRECEDENT, REPEATS, RERANKED, SIGNALS, Signal, measure
 from nsp_el.ranking.weights import Values, Weights
 from nsp_el.records.document import DocumentRecord, MentionRecord
 
@@ -85,6 +85,23 @@ class Ranker:
                 mention.candidates = [mention.candidates[index] for index in kept]
                 mention.signals = {name: values[kept] for name, values in mention.signals.items()}
         return mentions
+
+    def rank_other_names(self, mentions: Sequence[MentionRecord]) -> None:
+        """Weigh candidates that have their `in_view`, with the user's labels and the caller's own signals.
+
+        The model's signals are left out, as they would judge how well 老周 suits a description.
+        """
+        weights, relatives = replace(self.first, bias=0.0), Relatives(self.kb)
+        callers = [signal for signal in self.signals if signal not in SIGNALS]
+        for mention in filter(lambda one: one.candidates, mentions):
+            self.describer.put_in_words(mention, relatives)
+            measure(mention, self.signals, IN_VIEW)
+            measure(mention, callers, FIRST)
+            if self.precedents:
+                self.precedents.recall(mention)
+                measure(mention, self.signals, PRECEDENT)
+            mention.chances = weights.chances(mention.signals)
+            mention.contributions = weights.contributions(mention.signals)
 
     def _agree(self, records: Sequence[DocumentRecord]) -> None:
         """Each mention votes on its own evidence, so that no opinion comes back to itself as support."""

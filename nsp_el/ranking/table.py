@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from nsp_el.errors import InputError
+from nsp_el.maths import logit
 from nsp_el.ranking import signals
 from nsp_el.ranking.weights import BIAS, RIVALS, Weights
 from nsp_el.records.document import CandidateRecord, MentionRecord
@@ -14,6 +15,7 @@ from nsp_el.records.entity import spelt_otherwise
 
 # When a signal is measured: after the one pass, from the labels, once repeats have voted, after re-ranking.
 FIRST, PRECEDENT, REPEATS, RERANKED = "first", "precedent", "repeated", "reranked"
+IN_VIEW = "in_view"  # only for another name of a person, once the full names have been ranked
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +84,8 @@ SIGNALS = (
            meaning="The text puts the name under another parent"),
     Signal(REPEATS, _each(lambda one: one.elsewhere), 2.0, 2.0, stage=REPEATS,
            meaning="The name means the entity elsewhere in the text"),
+    Signal(IN_VIEW, _each(lambda one: logit(one.in_view)), 1.0, 1.0, stage=IN_VIEW,
+           meaning="It is another name of a person whom the text has in view"),
     Signal("prior", signals.prior, 1.0, stage=PRECEDENT,
            meaning="How often you chose this entity for the name"),
     Signal("link_prior", signals.link_prior, 0.0, 1.0, stage=PRECEDENT,

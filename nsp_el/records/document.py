@@ -48,6 +48,7 @@ class CandidateRecord:
     elsewhere: float = 0.0  # its lead over NIL where the name is repeated
     margin: float = 0.0
     expectedness: float = 0.0  # of its gloss's tokens in the mention's place
+    in_view: float = 0.0  # the probability that the mention is another name of this person of the document
 
     @property
     def entity(self) -> Entity:
@@ -67,7 +68,8 @@ class MentionRecord:
     `vector` is the mention's, from the one pass. `name_chance`, `inside_chance` and `plain_chance` are the
     detector's chances that the span is a whole proper name, a piece of one, or neither. `signals` maps a
     signal's name to an array with its value for each of the `candidates`. `chances` is each one's chance, and
-    they fall short of 1 by the chance of NIL. `reranked` says that the next-sentence head was asked. The
+    they fall short of 1 by the chance of NIL. `reranked` says that the next-sentence head was asked. For
+    another name of a person, `full_name` is that person's, as the text writes it. The
     other fields are internal.
     """
 
@@ -88,6 +90,7 @@ class MentionRecord:
     candidates: list[CandidateRecord] = field(default_factory=list)
     signals: dict[str, Any] = field(default_factory=dict)
     reranked: bool = False
+    full_name: str | None = None
     chances: Any = ()
     contributions: dict[str, Any] = field(default_factory=dict, repr=False)
     _key: str | None = field(default=None, init=False, repr=False)

@@ -46,7 +46,8 @@ class Mention:
     `entity_id` and `name` are None for NIL. `type` is the entity's, or else the predicted one. `candidates`
     is best first, for NIL too.
     `reranked` says whether the next-sentence head was asked. `outcome` is "match", "review" or "no match" for
-    a name that stands alone, and None for a mention in a text.
+    a name that stands alone, and None for a mention in a text. For another name of a person, such as 老周,
+    `full_name` is that person's full name as the text writes it, whether or not the KB has them.
     """
 
     start: int
@@ -59,6 +60,7 @@ class Mention:
     candidates: tuple[Candidate, ...] = ()
     reranked: bool = field(default=False, compare=False, repr=False)
     outcome: str | None = field(default=None, compare=False, repr=False)
+    full_name: str | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +83,8 @@ class LinkedText:
             record = _fields(mention, _MENTION)
             if mention.outcome:
                 record["outcome"] = mention.outcome
+            if mention.full_name:
+                record["full_name"] = mention.full_name
             if explain:
                 record["reranked"] = mention.reranked
             record["candidates"] = [_fields(one, [*_CANDIDATE, *extras]) for one in mention.candidates]

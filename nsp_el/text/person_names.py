@@ -71,7 +71,9 @@ def untitled_forms(full_name: str) -> dict[str, NameForm]:
     if foreign := _foreign_words(full_name):
         return dict.fromkeys(foreign, NameForm(FOREIGN))
     if not (parts := split_name(full_name)):
-        return {}
+        # Most Japanese names have two characters and two, as 岸田文雄 does.
+        is_japanese = len(full_name) == 4 and _CHINESE.fullmatch(full_name)
+        return dict.fromkeys((full_name[:2], full_name[2:]), NameForm(FOREIGN)) if is_japanese else {}
     surname, given = parts
     forms = dict.fromkeys((f"小{given[-1]}", f"阿{given[-1]}", given[-1] * 2), NameForm(PET))
     forms |= {prefix + surname: NameForm(FAMILIAR, prefix) for prefix in words("prefix")}
@@ -101,6 +103,13 @@ def jobs_called(title: str) -> frozenset[str]:
 def sex_of(title: str) -> int:
     """1 for a man's title, -1 for a woman's, and 0 for any other."""
     return (title in words("man")) - (title in words("woman") or title in words("wife"))
+
+
+def sex_by_name(full_name: str) -> int:
+    """1 if the given name looks like a man's, -1 if like a woman's, and 0 if it does not tell."""
+    parts = split_name(full_name)
+    given = set(parts[1] if parts else full_name.partition("·")[0])
+    return -1 if given & words("in women's names") else int(bool(given & words("in men's names")))
 
 
 @functools.cache
