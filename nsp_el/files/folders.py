@@ -51,6 +51,8 @@ class Folder:
                     self.skipped[suffix_of(path) or "with no suffix"] += 1
                 elif _is_own_page(path):
                     self.skipped["written by nsp-el"] += 1
+                elif os.path.exists(path) and not path.is_file():  # noqa: PTH110 (as above)
+                    self.skipped["pipe or device"] += 1
                 else:
                     yield path
             elif path.is_symlink():  # following it could lead in a circle

@@ -11,7 +11,7 @@ from nsp_el.files.cells import unique_headers
 from nsp_el.files.documents import NAME_HEADERS, TEXT_HEADERS, scan_json, scan_plain
 from nsp_el.files.folders import DOCUMENT_SUFFIXES, HTML_SUFFIXES, MARKDOWN_SUFFIXES, Folder, shown_path
 from nsp_el.files.records import JSON_SUFFIXES, holds_json
-from nsp_el.files.source import BadRecord, Source, notice, open_source, strictly, suffix_of
+from nsp_el.files.source import BadRecord, Source, codec_named, notice, open_source, strictly, suffix_of
 from nsp_el.files.table_copy import TableCopy
 from nsp_el.files.tables import TABLE_SUFFIXES, Header, Table, open_table, open_table_or_text
 from nsp_el.files.whole_files import PATH, as_document, markup_of, read_whole
@@ -87,6 +87,7 @@ class TextReader:
     names: bool = False
 
     def __post_init__(self) -> None:
+        codec_named(self.encoding)  # or each file would be rejected for it
         if self.format not in (None, *INPUT_FORMATS):
             raise InputError(
                 f"--format {self.format} is unknown. The formats are: {', '.join(INPUT_FORMATS)}."

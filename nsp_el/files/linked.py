@@ -25,6 +25,7 @@ from nsp_el.files.answer_columns import (
 from nsp_el.files.cells import is_placeholder
 from nsp_el.files.documents import NAME_HEADERS, TEXT_HEADERS, check_span, parse_document
 from nsp_el.files.fields import as_offset, as_text, objects_at, unexpected
+from nsp_el.files.passages import join_passages
 from nsp_el.files.records import holds_json, scan_records
 from nsp_el.files.source import BadRecord, open_source, strictly, suffix_of
 from nsp_el.files.tables import TABLE_SUFFIXES, Header, Table, open_table, text_table
@@ -43,13 +44,13 @@ def read_linked(linked: Linked, *, encoding: str = "utf-8", sheet: str | None = 
         yield from linked
     elif suffix_of(linked) in TABLE_SUFFIXES or sheet is not None:
         with open_table(linked, _HEADER, encoding=encoding, sheet=sheet) as table:
-            yield from _from_table(table)
+            yield from join_passages(_from_table(table))
     else:
         with open_source(linked, encoding=encoding) as source:
             if holds_json(source) or not source.first_line():
                 yield from (_from_record(*found) for found in strictly(scan_records(source)))
             else:
-                yield from _from_table(text_table(source, _HEADER))
+                yield from join_passages(_from_table(text_table(source, _HEADER)))
 
 
 def _from_record(place: str, record: Mapping[str, Any]) -> LinkedText:

@@ -17,6 +17,8 @@ _BLOCKS = {
     *("header", "hr", "li", "main", "ol", "p", "pre", "section", "summary", "table", "tr", "ul"),
 }
 _NOT_SHOWN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_SOURCE_BREAK = "\r"  # stands for a line break in the page's source, which a browser does not show
+_CELL = "\x1f"  # stands for the start of a table's cell
 _SPACES = re.compile("[ \t\xa0]+")
 _FRONT_MATTER = re.compile(r"(?s)\A(---|\+\+\+) *\n(\w[\w-]* *[:=].*?)\n\1 *(?:\n|\Z)")
 _FRONT_TITLE = re.compile(r"""(?m)^title *[:=] *["']?(.+?)["']? *$""")
@@ -63,7 +65,8 @@ def markdown_text(markdown: str) -> str:
     tokens = [token for token in parser.parse(markdown) if not (token.type == "fence" and token.info.strip())]
     for token in tokens:
         # In prose a line break is only wrapping, but elsewhere each line may be a name of its own.
-        is_prose = ends_sentence(token.content.rstrip("*_"))
+        words = "".join(child.content for child in token.children or () if child.type == "text")
+        is_prose = ends_sentence(words)
         for child in token.children or ():
             if child.type == "softbreak" and not is_prose:
                 child.type = "hardbreak"
@@ -81,12 +84,12 @@ def _shown(page: Any) -> Iterator[str]:
         if type(node) is str:
             yield node
         elif type(node) is NavigableString:  # comments and the like are its subclasses
-            yield str(node) if keeps_lines else join_lines(node.split("\n"))
+            yield str(node) if keeps_lines else node.replace("\n", _SOURCE_BREAK)
         elif isinstance(node, Tag) and not _is_hidden(node):
             if node.name in _BLOCKS:
                 yield "\0"
                 waiting.append(("\0", False))
-            yield {"br": "\n", "td": " | ", "th": " | "}.get(node.name, "")
+            yield {"br": "\n", "td": _CELL, "th": _CELL}.get(node.name, "")
             waiting += [(child, keeps_lines or node.name == "pre") for child in reversed(node.contents)]
 
 
@@ -95,8 +98,13 @@ def _is_hidden(tag: Any) -> bool:
 
 
 def _tidy(paragraphs: Iterable[str]) -> list[str]:
-    tidied = (
-        "\n".join(_SPACES.sub(" ", line).strip(" |") for line in paragraph.split("\n")).strip("\n")
-        for paragraph in paragraphs
-    )
+    tidied = ("\n".join(map(_tidy_line, paragraph.split("\n"))).strip("\n") for paragraph in paragraphs)
     return [paragraph for paragraph in tidied if paragraph.strip()]
+
+
+def _tidy_line(line: str) -> str:
+    cells = (
+        join_lines([part for part in cell.split(_SOURCE_BREAK) if part.strip(" ")]).strip(" ")
+        for cell in _SPACES.sub(" ", line).split(_CELL)
+    )
+    return " | ".join(filter(None, cells))

@@ -186,6 +186,15 @@ def require_file(path: str | Path) -> None:
         raise InputError(f"Cannot write {path}: it is an input too. Choose another name.")
 
 
+def codec_named(encoding: str) -> str:
+    try:
+        codec = codecs.lookup(encoding).name
+        "".encode(codec)  # base64 and the like are codecs too
+    except LookupError as error:
+        raise InputError(f"--encoding {encoding} is unknown. Try utf-8, gb18030, cp950 or utf-16.") from error
+    return codec
+
+
 @contextmanager
 def open_source(
     path: str | Path,
@@ -198,11 +207,7 @@ def open_source(
 
     A `secondary` file shares its command's --encoding with the main one, and may be UTF-8 all the same.
     """
-    try:
-        codec = codecs.lookup(encoding).name
-        "".encode(codec)  # base64 and the like are codecs too
-    except LookupError as error:
-        raise InputError(f"--encoding {encoding} is unknown. Try utf-8, gb18030, cp950 or utf-16.") from error
+    codec = codec_named(encoding)
     with ExitStack() as stack:
         if str(path) != "-":
             require_file(path)

@@ -1,10 +1,10 @@
 """A file that is one document: plain text, Markdown, HTML or Word."""
 
-import codecs
 import re
 from contextlib import suppress
 from pathlib import Path
 
+from nsp_el.errors import InputError
 from nsp_el.files.folders import HTML_SUFFIXES, MARKDOWN_SUFFIXES, shown_path
 from nsp_el.files.markup import declared_encoding, html_text, markdown_text
 from nsp_el.files.source import CHUNK, MAX_RECORD, SURROGATE, BadRecord, Source, open_source
@@ -17,7 +17,7 @@ _HTML_START = re.compile(r"(<\?xml[^>]*>\s*)?<(!doctype\s+html|html[\s>])", re.I
 
 
 def markup_of(source: Source) -> str | None:
-    """ "html" or "markdown", told by the file's suffix or by a page's first line."""
+    """Either "html" or "markdown", told by the file's suffix or by a page's first line."""
     if source.suffix in HTML_SUFFIXES:
         return "html"
     if source.suffix in MARKDOWN_SUFFIXES:
@@ -30,10 +30,8 @@ def read_whole(source: Source, markup: str | None) -> str:
     text = _read_all(source, MAX_MARKUP if markup else MAX_RECORD)
     if markup == "html" and SURROGATE.search(text) and Path(source.name).is_file():
         # A page names its own encoding. That is tried second, as an editor may have saved it in another.
-        with suppress(LookupError):
-            encoding = codecs.lookup(declared_encoding(text) or "utf-8").name
-            with open_source(source.name, encoding=encoding) as again:
-                text = _read_all(again, MAX_MARKUP)
+        with suppress(InputError), open_source(source.name, encoding=declared_encoding(text) or "") as again:
+            text = _read_all(again, MAX_MARKUP)
     bad = SURROGATE.search(text) or re.search("\0.\0", text[:1000])
     if bad:
         line = text.count("\n", 0, bad.start()) + 1

@@ -37,6 +37,8 @@ def word_text(path: str | Path) -> str:
             if relation.reltype.endswith(kind)
         )
         text = "".join(piece for root in (document.element, *notes) for piece in _shown(root))
+    except BadRecord:  # which is a ValueError too
+        raise
     except (
         *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OpcError),
         *(KeyError, ValueError, AttributeError, SyntaxError),  # a part is missing, or its XML is wrong

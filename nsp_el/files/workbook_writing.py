@@ -1,5 +1,7 @@
 """Rows as an xlsx workbook of one sheet, written in flat memory."""
 
+import errno
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -23,6 +25,7 @@ _XML_ESCAPED = re.compile(r"\r|_(?=x[0-9A-Fa-f]{4})")
 
 def dump_workbook(file: IO[bytes], rows: Iterable[Cells], name: str, title_rows: int) -> None:
     openpyxl = import_extra("openpyxl", "xlsx")
+    from lxml.etree import SerialisationError
     from openpyxl.writer.excel import ExcelWriter
 
     workbook = openpyxl.Workbook(write_only=True)
@@ -48,6 +51,10 @@ def dump_workbook(file: IO[bytes], rows: Iterable[Cells], name: str, title_rows:
         # `Workbook.save` leaves its archive open after an error, and Python then prints a traceback.
         with ZipFile(file, "w", ZIP_DEFLATED) as archive:
             ExcelWriter(workbook, archive).write_data()
+    except SerialisationError as error:  # how lxml, which openpyxl writes through, reports a full disk
+        _abandon(sheet)
+        code = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
+        raise OSError(code, os.strerror(code)) from error
     except BaseException:
         _abandon(sheet)
         raise

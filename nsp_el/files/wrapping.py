@@ -12,8 +12,8 @@ SAMPLE = 200  # the lines that are judged, not counting blank ones
 _WIDEST_MARGIN = 250  # columns, of which a Chinese character takes two
 _FULL = 0.8  # of the margin
 # The log-odds that a line break gives for wrapping, if it falls inside a word and if it does not.
-_INSIDE_WORD, _BETWEEN_WORDS = 2.6, -0.5
-_SURE, _LIKELY = 8.0, 4.0
+_INSIDE_WORD, _BETWEEN_WORDS = 3.5, -0.5
+_EVEN_MARGIN, _SURE = 4.0, 5.0  # log-odds too
 
 _CLOSERS = "”’」』）)】》\"'"
 _SENTENCE_END = re.compile(f"[。！？!?.…：:；;][{_CLOSERS}]*\\s*\\Z|[”」]\\s*\\Z")
@@ -59,8 +59,7 @@ def layout_of(lines: Iterable[str]) -> Layout:
 
 def unwrapped(text: str) -> str:
     """A document's text with each wrapped paragraph on one line. Any other text comes back as it is."""
-    parts = [part for part in _parts(text) if part]
-    return "".join(_unwrapped_part(part) for part in parts)
+    return "".join(map(_unwrapped_part, _parts(text)))
 
 
 def ends_sentence(line: str) -> bool:
@@ -69,11 +68,11 @@ def ends_sentence(line: str) -> bool:
 
 def join_lines(lines: Sequence[str]) -> str:
     """Lines as one. A break becomes a space, except beside a Chinese character or punctuation mark."""
-    joined = [lines[0]]
+    joined = list(lines[:1])
     for line in lines[1:]:
         before, after = joined.pop().rstrip(" \t"), line.lstrip(" \t")
         is_tight = any(_width(edge) == 2 for edge in (before[-1:], after[:1]))
-        joined += [before, after] if is_tight else [before, " ", after] if after or before else [" "]
+        joined += [before, "" if is_tight else " ", after]
     return "".join(joined)
 
 
@@ -115,11 +114,12 @@ def _wrapping(lines: Sequence[str]) -> Layout | None:
     if not breaks or margin > _WIDEST_MARGIN:
         return None
     has_inner_stops = sum(bool(_FULL_STOP.search(line)) for line in lines) >= len(breaks) / 8
-    looks_wrapped = has_inner_stops and (is_even or _has_wrapped_paragraphs(lines))
     odds = _odds_from_words(breaks)
-    if odds > (-_LIKELY if looks_wrapped else _SURE):
-        return Layout.WRAPPED
-    return Layout.MAYBE_WRAPPED if looks_wrapped or odds > 0 else None
+    if has_inner_stops and _has_wrapped_paragraphs(lines):
+        return Layout.WRAPPED if odds > -_SURE else Layout.MAYBE_WRAPPED
+    # An even margin alone is weaker, since texts that were cut to a length have one too.
+    odds += _EVEN_MARGIN * (has_inner_stops and is_even)
+    return Layout.WRAPPED if odds > _SURE else Layout.MAYBE_WRAPPED if odds > 0 else None
 
 
 def _breaks(lines: Sequence[str]) -> list[tuple[str, str]]:
@@ -161,7 +161,9 @@ def _odds_from_words(breaks: Sequence[tuple[str, str]]) -> float:
     """The log-odds that the breaks are wrapping, from how many of them fall inside a dictionary's word."""
     odds = 0.0
     for line, following in breaks:
-        if around := _ACROSS_BREAK.search(simplify(f"{line[-4:]}\n{following.lstrip()[:4]}")):
+        if following.startswith(("，", "。", "、", "；")):
+            odds += _INSIDE_WORD
+        elif around := _ACROSS_BREAK.search(simplify(f"{line[-4:]}\n{following.lstrip()[:4]}")):
             odds += _INSIDE_WORD if _cuts_a_word(*around.groups()) else _BETWEEN_WORDS
     return odds
 

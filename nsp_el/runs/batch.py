@@ -21,7 +21,7 @@ from nsp_el.names.properties import is_code_header
 from nsp_el.records.results import Document
 from nsp_el.runs.journal import Journal, fingerprint
 from nsp_el.runs.rejects import Rejects
-from nsp_el.runs.result_table import record_rows, result_rows
+from nsp_el.runs.result_table import record_rows, result_rows, stored_records
 
 logger = logging.getLogger(__name__)
 
@@ -188,7 +188,8 @@ class BatchRun:
         else:
             journal.ledger.replace(f"{self.output}.run")
 
-    def _dump_table(self, file: IO[bytes], results: Path, texts: Texts) -> None:
+    def _dump_table(self, file: IO[bytes], path: Path, texts: Texts) -> None:
+        results = stored_records(path, are_files=texts.are_files, row_per_mention=self.row_per_mention)
         format, copy = suffix_of(self.output)[1:], texts.copy
         if copy is None:
             given = record_rows(results)

@@ -16,6 +16,7 @@ from nsp_el.cache import digest
 from nsp_el.errors import InputError, NspElError
 from nsp_el.files.outputs import create_like, explained, has_data, replacing
 from nsp_el.files.records import json_line
+from nsp_el.files.whole_files import PATH
 from nsp_el.records.results import Document
 
 _AGAIN = "Pass --overwrite to start again, or choose another --output."
@@ -76,7 +77,12 @@ class Journal:
                     raise InputError(f"{self.path}, line {number} has changed since it was written. {_AGAIN}")
                 document = next(documents, None)
                 if document is None or fingerprint(document) != of_input:
-                    raise InputError(f"{self.path} is from another input: record {number} differs. {_AGAIN}")
+                    file = document and document.extra.get(PATH)
+                    which = f" The input now has {file} there, as if a file was added, removed or edited."
+                    raise InputError(
+                        f"{self.path} is from another input: record {number} differs.{which * bool(file)} "
+                        f"{_AGAIN}"
+                    )
                 self.kept += 1
                 self._kept_bytes += len(line)
                 self._kept_entry_bytes += len(entry)

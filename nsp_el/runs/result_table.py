@@ -1,33 +1,52 @@
 """Result records as the rows of a table."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from nsp_el.files.answer_columns import LINK_COLUMNS, NIL, REVIEW_COLUMNS, RUNNERS_UP, SUGGESTED, join_values
 from nsp_el.files.cells import Cell, Cells, as_shown, unique_headers
-from nsp_el.files.records import read_records
+from nsp_el.files.passages import split_record
 from nsp_el.files.table_copy import RowKind
 from nsp_el.names.results import REVIEW
 
+# Gives the output records afresh on each call, since a table needs several passes over them.
+Records = Callable[[], Iterator[Mapping[str, Any]]]
 
-def record_rows(results: Path) -> Iterator[tuple[RowKind, Cells]]:
+# The characters in a row's text. A workbook's cell holds 32,767, even that of the joined names.
+_PASSAGE = 10_000
+_PASSAGE_PER_MENTION = 500  # each mention's row repeats it
+
+
+def stored_records(results: Path, *, are_files: bool, row_per_mention: bool) -> Records:
+    """The records that a run wrote, one for each row of text. A long file's record becomes several."""
+    size = _PASSAGE_PER_MENTION if row_per_mention else _PASSAGE
+
+    def records() -> Iterator[Mapping[str, Any]]:
+        with results.open("rb") as lines:
+            for record in map(json.loads, lines):
+                yield from split_record(record, size) if are_files else [record]
+
+    return records
+
+
+def record_rows(results: Records) -> Iterator[tuple[RowKind, Cells]]:
     """An input that was no table, as one: a column for each key of its records."""
-    keys = {key: None for _, record in read_records(results) for key in record if key != "mentions"}
+    keys = {key: None for record in results() for key in record if key != "mentions"}
     yield "header", list(keys) or ["text"]
-    for _, record in read_records(results):
+    for record in results():
         yield "record", [_as_cell(record.get(key)) for key in keys]
 
 
 def result_rows(
-    results: Path, given: Iterable[tuple[RowKind, Cells]], *, row_per_mention: bool
+    results: Records, given: Iterable[tuple[RowKind, Cells]], *, row_per_mention: bool
 ) -> Iterator[Cells]:
     """The `given` rows with our columns added. A text's mentions share its row, or each has a copy of it."""
-    has_names = any("outcome" in one for _, record in read_records(results) for one in record["mentions"])
+    has_names = any("outcome" in one for record in results() for one in record["mentions"])
     added = [*LINK_COLUMNS, *REVIEW_COLUMNS * has_names, SUGGESTED]
-    records, rest = read_records(results), iter(given)
+    records, rest = results(), iter(given)
     top = []
     for row in rest:
         top.append(row)
@@ -40,7 +59,7 @@ def result_rows(
             headers = [str(as_shown(cell)) for cell in own]
             found = [unique_headers([*headers, *added])[len(own) :]]
         elif kind == "record":
-            mentions = map(_mention_cells, next(records)[1]["mentions"])
+            mentions = map(_mention_cells, next(records)["mentions"])
             found = [[cells.get(column, "") for column in added] for cells in mentions]
             if len(found) > 1 and not row_per_mention:
                 found = [[join_values(values) for values in zip(*found, strict=True)]]
