@@ -15,14 +15,29 @@ _TEXTS_A_TABLE = 200
 
 @click.command()
 @click.argument("linked")
-@click.option("--kb", type=click.Path(path_type=Path), help="The KB, for descriptions and parents.")
+@click.option("--kb", type=click.Path(path_type=Path), help="The KB, for descriptions and relations.")
 @click.option(
     "--output",
     "-o",
     "outputs",
     multiple=True,
     metavar="OUT",
-    help="An .html page, or a .csv, .tsv, .xlsx or .jsonl table. Give it twice for both.",
+    help="An .html page, .graphml or .gexf graph, or .csv, .tsv, .xlsx or .jsonl table. Repeat it for more.",
+)
+@click.option("--nodes", metavar="TABLE", help="Write the graph's nodes, for Neo4j's importer or pandas.")
+@click.option("--edges", metavar="TABLE", help="Write the graph's edges, in the same way.")
+@click.option(
+    "--within",
+    type=click.Choice(["sentence", "paragraph"]),
+    default="sentence",
+    show_default=True,
+    help="The graph joins two entities that are named within one of these.",
+)
+@click.option(
+    "--min-count",
+    type=click.IntRange(1),
+    default=1,
+    help="Leave out the edge of a pair that co-occurs less often, unless the KB relates the two.",
 )
 @click.option(
     "--roll-up",
@@ -40,12 +55,16 @@ def report(
     linked: str,
     kb: Path | None,
     outputs: tuple[str, ...],
+    nodes: str | None,
+    edges: str | None,
+    within: str,
+    min_count: int,
     top: int,
     overwrite: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Say which entities each text is about.
+    """Say which entities each text is about, and draw or export their graph.
 
     LINKED is an output of `nsp-el link`, as JSON Lines or a table; - is stdin.
     """
@@ -54,17 +73,29 @@ def report(
     from nsp_el.reporting.subjects import find_subjects
     from nsp_el.reporting.writing import write_report
 
-    for output in (*outputs, "-"):
+    written = list(filter(None, (*outputs, nodes, edges)))
+    for output in (*written, "-"):
         refuse_inputs(output, command_inputs())
     store = (
         KnowledgeBase(kb, read_only=True) if kb else KnowledgeBase.starter() if options["roll_up"] else None
     )
     texts = find_subjects(linked, store, **options)
-    if outputs or as_json:
+    if written or as_json:
         title = "the texts" if linked == "-" else Path(linked).name
-        count = write_report(texts, *outputs, *["-"] * as_json, title=title, top=top, overwrite=overwrite)
-        if outputs:
-            click.echo(f"Wrote {' and '.join(outputs)}, on {count:,} text{'s' * (count != 1)}.", err=True)
+        count = write_report(
+            texts,
+            *outputs,
+            *["-"] * as_json,
+            nodes=nodes,
+            edges=edges,
+            title=title,
+            top=top,
+            within=within,
+            min_count=min_count,
+            overwrite=overwrite,
+        )
+        if written:
+            click.echo(f"Wrote {', '.join(written)}, on {count:,} text{'s' * (count != 1)}.", err=True)
         return
     shown = 0
     while some := list(islice(texts, _TEXTS_A_TABLE)):

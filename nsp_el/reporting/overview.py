@@ -4,13 +4,14 @@ import heapq
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
 
-from nsp_el.reporting.subjects import Subject, TextSubjects
+from nsp_el.reporting.records import Subject, TextSubjects
 
 LISTED_TEXTS = 500
 PAIRED_ENTITIES = 300
+_LISTED_ENTITIES = 5
 _QUOTES = 3
 
 
@@ -24,7 +25,7 @@ class EntityTotal:
     leads: int = 0
     mentions: int = 0
     salience: float = 0.0
-    # (salience, minus the text's number, its title, the quote), as a heap of the most salient.
+    # (salience, minus the text's number, its path or title, the quote), as a heap of the most salient.
     quotes: list[tuple[float, int, str, tuple[str, str, str]]] = field(default_factory=list)
 
 
@@ -44,7 +45,9 @@ class Overview:
         self.nils += len(text.unlinked)
         self.unlinked.update(name for name in text.unlinked if len(name) > 1)
         if len(self.listed) < LISTED_TEXTS:
-            self.listed.append(text)
+            # A text may be a book, so only what the page shows of it is kept.
+            shown = tuple(text.leading(_LISTED_ENTITIES))
+            self.listed.append(replace(text, subjects=shown, unlinked=(), text="", occurrences=()))
         foremost = {subject.entity_id for subject in text.leading(3)}
         for subject in text.subjects:
             if not subject.salience:
@@ -57,7 +60,7 @@ class Overview:
             total.mentions += subject.count
             total.salience += subject.salience
             keep = heapq.heappush if len(total.quotes) < _QUOTES else heapq.heappushpop
-            keep(total.quotes, (subject.salience, -text.number, text.title, subject.quote))
+            keep(total.quotes, (subject.salience, -text.number, text.path or text.title, subject.quote))
             self._members.append(total.position)
         self._ends.append(len(self._members))
 

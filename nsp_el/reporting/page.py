@@ -1,19 +1,23 @@
 """The report as one HTML file, with no script and nothing to download."""
 
-from importlib.resources import files
-
 import jinja2
 
 from nsp_el.duel_types import OTHER
 from nsp_el.rendering.highlight import hue
+from nsp_el.reporting.drawing import draw
+from nsp_el.reporting.graph import EntityGraph
 from nsp_el.reporting.overview import PAIRED_ENTITIES, Overview, closest_pairs
 
 _GRID = 14
 
 
-def render_page(overview: Overview, *, title: str, top: int) -> str:
+def render_page(overview: Overview, graph: EntityGraph, *, title: str, top: int) -> str:
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.PackageLoader(__package__, ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters.update(
         main_type=_main_type,
@@ -24,10 +28,11 @@ def render_page(overview: Overview, *, title: str, top: int) -> str:
     totals = overview.leading(max(top, PAIRED_ENTITIES))
     together = overview.together(totals[:PAIRED_ENTITIES])
     size = range(min(_GRID, top, len(totals)))
-    template = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
-    return template.render(
+    return environment.get_template("page.html").render(
         title=title,
         overview=overview,
+        drawing=draw(graph),
+        within=graph.within,
         rolled_up=any(total.first.ancestors for total in totals),
         leading=totals[:top],
         grid=[[together[min(row, column), max(row, column)] for column in size] for row in size],

@@ -5,8 +5,8 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from nsp_el.errors import InputError
 from nsp_el.files.linked import Linked, read_linked
@@ -14,80 +14,24 @@ from nsp_el.kb.store import KnowledgeBase
 from nsp_el.kb.watching import Watch
 from nsp_el.records.entity import Entity
 from nsp_el.records.results import LinkedText, Mention
+from nsp_el.reporting.records import Occurrence, Subject, TextSubjects
 from nsp_el.reporting.salience import headline_end, weigh
 from nsp_el.text.quoting import quote
 
 logger = logging.getLogger(__name__)
 
-COLUMNS = (
-    *("text_number", "text_id", "title"),
-    *("entity_id", "entity_name", "entity_type", "count", "salience", "own_count"),
-)
-_ID_KEYS = ("id", "text_id", "编号", "序号", "url")
+_ID_KEYS = ("id", "text_id", "编号", "序号", "url", "path")
 _TITLE_KEYS = ("title", "标题", "標題")
 _TITLE_LENGTH = 50
+_CACHED = 50_000
 
 
-@dataclass(frozen=True, slots=True)
-class Subject:
-    """An entity in one text.
+class _Weighed(NamedTuple):
+    """A mention that counts for an entity: its own, or one that was rolled up from under it."""
 
-    `count` is its mentions, and `salience` its share of all the text's names, each weighed by where it
-    stands. When rolled up, both include the entities under it, `own_count` leaves those out, and `ancestors`
-    are the ids above it. `quote` is its weightiest mention, with the words before and after.
-    """
-
-    entity_id: str
-    name: str
-    type: str
-    count: int
-    salience: float
-    own_count: int
-    description: str = field(default="", repr=False)
-    ancestors: tuple[str, ...] = field(default=(), repr=False)
-    quote: tuple[str, str, str] = field(default=("", "", ""), repr=False)
-
-
-@dataclass(frozen=True, slots=True)
-class TextSubjects:
-    """One text's entities, most salient first. `number` counts from 1. `unlinked` are its NIL mentions.
-
-    `left_out` says in words what the filters have taken away, if there are any.
-    """
-
-    number: int
-    id: str
-    title: str
-    subjects: tuple[Subject, ...]
-    unlinked: tuple[str, ...] = field(default=(), repr=False)
-    left_out: str = field(default="", repr=False)
-
-    def leading(self, count: int) -> list[Subject]:
-        """The `count` most salient, without credits, or a parent that only repeats one entity under it."""
-        repeats = {(one.ancestors[0], one.count) for one in self.subjects if one.ancestors}
-        return [one for one in self.subjects if one.salience and (one.entity_id, one.count) not in repeats][
-            :count
-        ]
-
-    def rows(self) -> list[dict[str, Any]]:
-        """A row for each entity, ready for a DataFrame. A text with none has one row, with a count of 0."""
-        found = [
-            (one.entity_id, one.name, one.type, one.count, round(one.salience, 4), one.own_count)
-            for one in self.subjects
-        ]
-        return [
-            dict(zip(COLUMNS, (self.number, self.id, self.title, *cells), strict=True))
-            for cells in found or [("", "", "", 0, 0.0, 0)]
-        ]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The text's record, ready for JSON."""
-        keys = ("entity_id", "name", "type", "count", "own_count")
-        entities = [
-            {**{key: getattr(one, key) for key in keys}, "salience": round(one.salience, 4)}
-            for one in self.subjects
-        ]
-        return {"text_number": self.number, "text_id": self.id, "title": self.title, "entities": entities}
+    weight: float
+    mention: Mention
+    is_own: bool
 
 
 def find_subjects(
@@ -104,7 +48,7 @@ def find_subjects(
 
     Args:
         linked: A file written by `nsp-el link`, or the results of `Linker.link_many`.
-        kb: The KB that was linked to. It gives current names, descriptions and parents.
+        kb: The KB that was linked to. It gives current names, descriptions, parents and relations.
         roll_up: Count each mention for every ancestor of its entity too. This needs `kb`.
         types: Keep only entities of these types. Their salience stays a share of all the names.
         min_confidence: Take a link less sure than this for NIL.
@@ -130,48 +74,78 @@ def _of_types(text: TextSubjects, wanted: set[str]) -> TextSubjects:
     return replace(text, subjects=tuple(kept))
 
 
+class _Entities:
+    """Looks up the linked ids in the KB, if there is one. An id that was merged gives the kept entity."""
+
+    def __init__(self, kb: KnowledgeBase | None, roll_up: bool) -> None:
+        self._kb, self._roll_up = kb, roll_up
+        self.absent: dict[str, None] = {}
+        self.lineage = functools.lru_cache(_CACHED)(self._lineage)
+        self.relations = functools.lru_cache(_CACHED)(self._relations)
+
+    def _lineage(self, entity_id: str, name: str, type_: str) -> tuple[Entity, ...]:
+        entity = self._kb.get(entity_id) if self._kb else None
+        if self._kb is None or entity is None:
+            self.absent[entity_id] = None
+            return (Entity(entity_id, name, type=type_),)
+        return (entity, *self._kb.ancestors(entity.id)) if self._roll_up else (entity,)
+
+    def _relations(self, entity_id: str) -> tuple[tuple[str, str], ...]:
+        if self._kb is None or (entity := self._kb.get(entity_id)) is None:
+            return ()
+        stored = (("parent", entity.parent), *entity.relations)
+        return tuple((relation, other.id) for relation, key in stored if key and (other := self._kb.get(key)))
+
+
 def _each_text(
     texts: Iterator[LinkedText], kb: KnowledgeBase | None, roll_up: bool, min_confidence: float
 ) -> Iterator[TextSubjects]:
-    absent: dict[str, None] = {}
+    entities = _Entities(kb, roll_up)
     watch = kb and Watch(kb.path)
-
-    @functools.lru_cache(50_000)
-    def lineage(entity_id: str, name: str, type_: str) -> tuple[Entity, ...]:
-        entity = kb.get(entity_id) if kb else None
-        if kb is None or entity is None:
-            absent[entity_id] = None
-            return (Entity(entity_id, name, type=type_),)
-        return (entity, *kb.ancestors(entity_id)) if roll_up else (entity,)
-
     for number, text in enumerate(texts, 1):
-        title = _first_of(text.extra, _TITLE_KEYS)
-        title = "" if title == text.text else title  # the titles were the column linked
-        weights = weigh(text.text, [(mention.start, mention.end) for mention in text.mentions], title)
-        lineages: dict[str, tuple[Entity, ...]] = {}
-        weighed = defaultdict(list)
-        unlinked = []
-        for mention, weight in zip(text.mentions, weights, strict=True):
-            if mention.entity_id is None:
-                unlinked += [mention.text] * bool(weight)
-                continue
-            chain = lineage(mention.entity_id, mention.name or mention.text, mention.type)
-            if mention.confidence < min_confidence and not _is_correction(mention, chain[0]):
-                continue
-            for at, entity in enumerate(chain):
-                lineages.setdefault(entity.id, chain[at:])
-                weighed[entity.id].append((weight, mention))
-        subjects = [_subject(text.text, lineages[key], weighed[key], sum(weights)) for key in weighed]
-        subjects.sort(key=lambda subject: -subject.salience)
-        title = _shortened(title or text.text[: headline_end(text.text) or 4 * _TITLE_LENGTH])
-        yield TextSubjects(number, _first_of(text.extra, _ID_KEYS), title, tuple(subjects), tuple(unlinked))
+        yield _one_text(number, text, entities, min_confidence)
     if watch:
         watch.check()
-    if kb and absent:
+    if kb and entities.absent:
         logger.warning(
             "%s lacks %s of the linked ids, such as %r. Is it the KB that the texts were linked to?",
-            *(kb.path, f"{len(absent):,}", next(iter(absent))),
+            *(kb.path, f"{len(entities.absent):,}", next(iter(entities.absent))),
         )
+
+
+def _one_text(number: int, text: LinkedText, entities: _Entities, min_confidence: float) -> TextSubjects:
+    title = _first_of(text.extra, _TITLE_KEYS)
+    title = "" if title == text.text else title  # the titles were the column linked
+    weights = weigh(text.text, [(mention.start, mention.end) for mention in text.mentions], title)
+    lineages: dict[str, tuple[Entity, ...]] = {}
+    weighed = defaultdict(list)
+    unlinked, occurrences = [], []
+    for mention, weight in zip(text.mentions, weights, strict=True):
+        if mention.entity_id is None:
+            unlinked += [mention.text] * bool(weight)
+            continue
+        chain = entities.lineage(mention.entity_id, mention.name or mention.text, mention.type)
+        if mention.confidence < min_confidence and not _is_correction(mention, chain[0]):
+            continue
+        if weight:
+            occurrences.append(Occurrence(mention.start, mention.end, tuple(one.id for one in chain)))
+        for at, entity in enumerate(chain):
+            lineages.setdefault(entity.id, chain[at:])
+            weighed[entity.id].append(_Weighed(weight, mention, is_own=at == 0))
+    total = sum(weights)
+    subjects = [
+        _subject(text.text, lineages[key], entities.relations(key), weighed[key], total) for key in weighed
+    ]
+    return TextSubjects(
+        number=number,
+        id=_first_of(text.extra, _ID_KEYS),
+        title=_shortened(title or text.text[: headline_end(text.text) or 4 * _TITLE_LENGTH]),
+        subjects=tuple(sorted(subjects, key=lambda subject: -subject.salience)),
+        unlinked=tuple(unlinked),
+        path=_first_of(text.extra, ("path",)),
+        text=text.text,
+        occurrences=tuple(sorted(occurrences)),
+    )
 
 
 def _is_correction(mention: Mention, entity: Entity) -> bool:
@@ -180,21 +154,26 @@ def _is_correction(mention: Mention, entity: Entity) -> bool:
 
 
 def _subject(
-    text: str, lineage: tuple[Entity, ...], weighed: list[tuple[float, Mention]], total: float
+    text: str,
+    lineage: tuple[Entity, ...],
+    relations: tuple[tuple[str, str], ...],
+    weighed: list[_Weighed],
+    total: float,
 ) -> Subject:
     entity = lineage[0]
-    own = [mention for _, mention in weighed if mention.entity_id == entity.id]
-    _, best = max(weighed, key=lambda pair: pair[0])
+    own = [one.mention for one in weighed if one.is_own]
+    best = max(weighed, key=lambda one: one.weight).mention
     return Subject(
         entity_id=entity.id,
         name=entity.name,
         type=entity.type or (own[0].type if own else ""),
         count=len(weighed),
-        salience=sum(weight for weight, _ in weighed) / total if total else 0.0,
+        salience=sum(one.weight for one in weighed) / total if total else 0.0,
         own_count=len(own),
         description=entity.description,
         ancestors=tuple(above.id for above in lineage[1:]),
         quote=quote(text, best.start, best.end),
+        relations=relations,
     )
 
 
