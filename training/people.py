@@ -15,7 +15,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from nsp_el.discourse.cast import Cast
-from nsp_el.discourse.other_names import Reference
+from nsp_el.discourse.other_names import OtherName
 from nsp_el.discourse.resolution import Options, choose, first_round, second_round
 from nsp_el.records.document import DocumentRecord, MentionRecord
 from nsp_el.records.results import Document
@@ -27,7 +27,7 @@ _SURNAMES = "王李张刘陈杨黄赵吴周徐孙"
 _COPIES = 24
 _PULL = 0.1  # towards zero, for each copy of the stories
 
-Story = tuple[Cast, list[Reference], list[str]]  # with the full name that each reference means
+Story = tuple[Cast, list[OtherName], list[str]]  # with the full name that each reference means
 
 
 def stories() -> list[str]:
@@ -63,7 +63,7 @@ def read(earlier: str, marked: str) -> Story:
             others.append((mention, mark[2]))
     cast = Cast()
     cast.add_people(DocumentRecord(Document(text), (0, len(text)), full_names))
-    found = [(Reference(mention, cast.bearers(mention.key)), meant) for mention, meant in others]
+    found = [(OtherName(mention, cast.bearers(mention.key)), meant) for mention, meant in others]
     return cast, [one for one, _ in found if one.people], [meant for one, meant in found if one.people]
 
 

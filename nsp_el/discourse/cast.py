@@ -81,7 +81,8 @@ class Cast:
             # 满仓 is shaped like a full name, and so are the detector's slips, such as 周建 and 周建国说.
             key = mention.key
             is_slip = key[:-1] in listed or any(name[:-1] == key for name in listed)
-            if key in listed or not (is_slip or key in forms or key[:-1] in forms or key[:2] in forms):
+            is_form = not forms.isdisjoint({key, key[:-1], key[:2]})
+            if key in listed or "·" in key or not (is_slip or is_form):
                 self._add(mention)
         self.people = dict(list(self.people.items())[-_MOST_PEOPLE:])
         self.by_form, self.by_surname = defaultdict(list), defaultdict(list)

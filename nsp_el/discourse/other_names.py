@@ -18,7 +18,7 @@ _LONGEST_FORM = 8
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Reference:
+class OtherName:
     """A `mention` that is another name of one of the `people`, or of no one in view.
 
     `is_alias` says that the KB lists the name for each of them.
@@ -62,7 +62,7 @@ def add_other_names(record: DocumentRecord, proposed: Sequence[MentionRecord], c
     record.mentions.sort(key=lambda mention: mention.span)
 
 
-def take_references(record: DocumentRecord, cast: Cast) -> list[Reference]:
+def take_references(record: DocumentRecord, cast: Cast) -> list[OtherName]:
     """The mentions whose meaning the document decides. They lose the candidates that they had."""
     references = list(filter(None, (_reference(mention, cast) for mention in record.mentions)))
     for reference in references:
@@ -88,7 +88,7 @@ def _gives_way(detected: MentionRecord, proposed: MentionRecord, cast: Cast) -> 
     return start == own_start and any(form.kind != TITLED for form in cast.bearers(detected.key).values())
 
 
-def _reference(mention: MentionRecord, cast: Cast) -> Reference | None:
+def _reference(mention: MentionRecord, cast: Cast) -> OtherName | None:
     entities = exact_entities(mention)
     if not (people := _people_named(mention, cast)):
         return None
@@ -101,11 +101,11 @@ def _reference(mention: MentionRecord, cast: Cast) -> Reference | None:
     if len(entities) > len(listed) and person_probability(mention) < _LIKELY_PERSON:
         return None  # the KB has something else of this name
     if listed:
-        return Reference(mention, listed, is_alias=True)
+        return OtherName(mention, listed, is_alias=True)
     if any(is_person(entity) or not entity.type for entity in entities):
         # The KB's own name or alias wins, except that 卡特 is the 约翰·卡特 whom the text has introduced.
         people = {one: form for one, form in people.items() if _is_introduced_first(mention, one, form)}
-    return Reference(mention, people) if people else None
+    return OtherName(mention, people) if people else None
 
 
 def _is_introduced_first(mention: MentionRecord, person: Person, form: NameForm) -> bool:

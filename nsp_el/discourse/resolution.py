@@ -14,7 +14,7 @@ from importlib.resources import files
 
 from nsp_el.discourse.cast import Cast, Person
 from nsp_el.discourse.clues import clues
-from nsp_el.discourse.other_names import Reference
+from nsp_el.discourse.other_names import OtherName
 from nsp_el.maths import softmax
 from nsp_el.records.document import CandidateRecord
 from nsp_el.records.results import Span
@@ -30,7 +30,7 @@ _LEAST = 0.01  # the probability below which an entity is not worth showing, unl
 _OPPOSITE = {"老": "小", "小": "老"}
 
 
-def resolve(references: Sequence[Reference], cast: Cast) -> None:
+def resolve(references: Sequence[OtherName], cast: Cast) -> None:
     """Give each mention the candidates of its people's full names, which must be ranked, with `in_view`."""
     first = choose(references, first_round(references), _weights()["first"])
     second = choose(references, second_round(references, first, cast), _weights()["second"])
@@ -40,7 +40,7 @@ def resolve(references: Sequence[Reference], cast: Cast) -> None:
         person.places = sorted([*person.places, *(span for span, _ in places)])
 
 
-def first_round(references: Sequence[Reference]) -> list[Options]:
+def first_round(references: Sequence[OtherName]) -> list[Options]:
     """Each reference's clues, from the full names alone."""
     for reference in references:
         (person, form), *others = reference.people.items()
@@ -50,7 +50,7 @@ def first_round(references: Sequence[Reference]) -> list[Options]:
     return [_options(reference, {}) for reference in references]
 
 
-def second_round(references: Sequence[Reference], first: Sequence[Choice], cast: Cast) -> list[Options]:
+def second_round(references: Sequence[OtherName], first: Sequence[Choice], cast: Cast) -> list[Options]:
     """Each reference's clues, given the `first` choices, which the cast keeps count of from now on."""
     for reference, choice in zip(references, first, strict=True):
         cast.uses[reference.mention.key] += 1
@@ -70,7 +70,7 @@ def second_round(references: Sequence[Reference], first: Sequence[Choice], cast:
 
 
 def choose(
-    references: Sequence[Reference], options: Sequence[Options], weights: Mapping[str, float]
+    references: Sequence[OtherName], options: Sequence[Options], weights: Mapping[str, float]
 ) -> list[Choice]:
     """Each reference's probabilities. No one scores zero."""
     choices = []
@@ -81,7 +81,7 @@ def choose(
     return choices
 
 
-def _options(reference: Reference, others: Mapping[Person, list[tuple[Span, str]]]) -> Options:
+def _options(reference: OtherName, others: Mapping[Person, list[tuple[Span, str]]]) -> Options:
     """`others` has the places of each person's other names. This name's own count as votes instead."""
     mention, options = reference.mention, {}
     for person, form in reference.people.items():
@@ -96,7 +96,7 @@ def _options(reference: Reference, others: Mapping[Person, list[tuple[Span, str]
 
 
 def _sure_places(
-    references: Sequence[Reference], choices: Sequence[Choice]
+    references: Sequence[OtherName], choices: Sequence[Choice]
 ) -> dict[Person, list[tuple[Span, str]]]:
     places = defaultdict(list)
     for reference, choice in zip(references, choices, strict=True):
@@ -106,7 +106,7 @@ def _sure_places(
     return places
 
 
-def _take_over_candidates(reference: Reference, choice: Choice) -> None:
+def _take_over_candidates(reference: OtherName, choice: Choice) -> None:
     """A person is whoever their last full name before the mention is, or else their first after it."""
     mention = reference.mention
     candidates: dict[str, CandidateRecord] = {}
