@@ -18,12 +18,12 @@ _WHOLE_EVIDENCE, _MARGIN = 200, 20
 
 
 class Cooccurrence(NamedTuple):
-    """Two entities in the sentence or paragraph that begins at `start`, and has so many linked `mentions`."""
+    """Two entities in the sentence or paragraph that begins at `start`, and names so many `entities`."""
 
     one: str
     other: str
     start: int
-    mentions: int
+    entities: int
     evidence: str
 
 
@@ -32,11 +32,12 @@ def cooccurrences(text: TextSubjects, within: str) -> Iterator[Cooccurrence]:
     wanted = {subject.entity_id for subject in text.subjects}
     occurrences = [one for one in text.occurrences if not wanted.isdisjoint(one.lineage)]
     for start, end, inside in _units(text.text, occurrences, UNIT_ENDS[within]):
+        entities = len({one.lineage[0] for one in inside})
         for first, second in _neighbours(inside):
             for pair in _entity_pairs(first.lineage, second.lineage):
                 if wanted.issuperset(pair):
                     evidence = _evidence(text.text, start, end, first.start, second.end)
-                    yield Cooccurrence(*pair, start, len(inside), evidence)
+                    yield Cooccurrence(*pair, start, entities, evidence)
 
 
 def _units(

@@ -74,16 +74,15 @@ def draw(graph: EntityGraph) -> Drawing | None:
         if edge.source in position and edge.target in position:
             one, other = position[edge.source], position[edge.target]
             earlier = whole.get_edge_data(one, other, {}).get("edges", ())
-            # Of equal counts, the KB's relation comes first, and then the pair that is named apart least.
-            overlap = edge.count / (nodes[one].mentions + nodes[other].mentions)
-            weight = edge.count + (edge.relation != CO_OCCURS) + min(overlap, 0.5)
+            # The KB's relation only doubles what the texts show, or every place would hang from its country.
+            weight = edge.strength * (1 if edge.relation == CO_OCCURS else 2)
             whole.add_edge(one, other, weight=weight, edges=(*earlier, edge))
     pairs = _strongest(whole)
-    most = max(2, *(whole.edges[pair]["edges"][0].count for pair in pairs))
+    most = max(whole.edges[pair]["edges"][0].count for pair in pairs)
     lines = []
     for pair in pairs:
         edges = whole.edges[pair]["edges"]
-        lines.append(EdgeLine(*pair, edges, round(1 + 4 * math.log(max(edges[0].count, 1), most + 4), 1)))
+        lines.append(EdgeLine(*pair, edges, round(1 + 4 * _scaled(edges[0].count, most), 1)))
     labels = _labels(nodes)
     sizes = np.array([(label.width, label.height) for label in labels])
     centres = lay_out(sizes, pairs)
@@ -137,10 +136,15 @@ def _labels(nodes: Sequence[GraphNode]) -> list[NodeLabel]:
         words = _shortened(
             f"{node.name}·{node.description or node.id}" if names[node.name] > 1 else node.name
         )
-        share = math.sqrt((node.mentions - 1) / max(nodes[0].mentions - 1, 4))
+        share = _scaled(node.mentions, nodes[0].mentions)
         font = round(_SMALLEST_FONT + (_LARGEST_FONT - _SMALLEST_FONT) * share)
         labels.append(NodeLabel(node, words, font, round(font * (_length(words) + 1), 1), font + 9))
     return labels
+
+
+def _scaled(count: int, most: int) -> float:
+    """From 0 for a count of 1, to 1 for the `most`. Where all counts are small, none comes near 1."""
+    return math.sqrt(max(count - 1, 0) / max(most - 1, 9))
 
 
 def _shortened(words: str) -> str:

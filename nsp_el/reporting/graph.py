@@ -25,25 +25,26 @@ _LINE_BREAKS = re.compile(r"[\t\n\r\x85\u2028\u2029]+")
 
 _SCHEMA = """
 CREATE TABLE pairs (
-  one, other, count, texts, last_text, last_start, mentions, evidence, text_number, text_id
+  one, other, count, texts, strength, last_text, last_start, entities, evidence, text_number, text_id
 );
 CREATE UNIQUE INDEX pair ON pairs (one, other);
 """
 # A pair counts once in a sentence, however often it is named there.
 # A sentence with few names says more about two of them than a list does, so it takes over as the evidence.
 _COUNT_PAIR = """
-INSERT INTO pairs VALUES (?, ?, 1, 1, ?, ?, ?, ?, ?, ?) ON CONFLICT (one, other) DO UPDATE SET
+INSERT INTO pairs VALUES (?, ?, 1, 1, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (one, other) DO UPDATE SET
   count = count + 1,
   texts = texts + (last_text != excluded.last_text),
+  strength = strength + excluded.strength,
   last_text = excluded.last_text,
   last_start = excluded.last_start,
-  mentions = min(mentions, excluded.mentions),
-  evidence = iif(excluded.mentions < mentions, excluded.evidence, evidence),
-  text_number = iif(excluded.mentions < mentions, excluded.text_number, text_number),
-  text_id = iif(excluded.mentions < mentions, excluded.text_id, text_id)
+  entities = min(entities, excluded.entities),
+  evidence = iif(excluded.entities < entities, excluded.evidence, evidence),
+  text_number = iif(excluded.entities < entities, excluded.text_number, text_number),
+  text_id = iif(excluded.entities < entities, excluded.text_id, text_id)
 WHERE (last_text, last_start) != (excluded.last_text, excluded.last_start)
 """
-_COUNTS = "count, texts, evidence, text_number, text_id FROM pairs"
+_COUNTS = "count, texts, round(strength, 4), evidence, text_number, text_id FROM pairs"
 
 
 @dataclass(slots=True)
@@ -62,8 +63,9 @@ class GraphNode:
 class GraphEdge:
     """The `relation` of the entity `source` to `target`. If the KB has none between them, it is "co_occurs".
 
-    `count` is the number of sentences that name both, in so many `texts`. `evidence` is one of them, from the
-    text with `text_number` and `text_id`. A relation that no sentence shows has a count of 0 and no evidence.
+    `count` is the number of sentences that name both, in so many `texts`. In `strength`, a sentence with n
+    entities counts 1 / (n - 1), so a list counts little. `evidence` is one of the sentences, from the text
+    with `text_number` and `text_id`. A relation that no sentence shows has a count of 0 and no evidence.
     """
 
     source: str
@@ -71,6 +73,7 @@ class GraphEdge:
     relation: str
     count: int = 0
     texts: int = 0
+    strength: float = 0.0
     evidence: str = ""
     text_number: int = 0
     text_id: str = ""
@@ -92,7 +95,7 @@ class EntityGraph:
     ) -> None:
         if within not in UNIT_ENDS:
             raise InputError(f"within must be {' or '.join(map(repr, UNIT_ENDS))}, not {within!r}.")
-        self.within, self._min_count = within, min_count
+        self.within, self.min_count = within, min_count
         self._nodes: dict[str, GraphNode] = {}
         self._relations: dict[str, tuple[tuple[str, str], ...]] = {}
         self._texts = 0
@@ -118,8 +121,8 @@ class EntityGraph:
             self._nodes[key].texts += 1
         place = text.number, _one_line(text.id)
         rows = (
-            (*sorted(map(_as_id, ids)), self._texts, start, mentions, _one_line(evidence), *place)
-            for *ids, start, mentions, evidence in cooccurrences(text, self.within)
+            (*sorted(map(_as_id, ids)), 1 / (named - 1), self._texts, start, named, _one_line(words), *place)
+            for *ids, start, named, words in cooccurrences(text, self.within)
         )
         self._pairs.executemany(_COUNT_PAIR, rows)
 
@@ -136,7 +139,7 @@ class EntityGraph:
                     related.add(pair := (min(source, target), max(source, target)))
                     counts = self._pairs.execute(f"SELECT {_COUNTS} WHERE one = ? AND other = ?", pair)
                     yield GraphEdge(source, target, relation, *(counts.fetchone() or ()))
-        rows = self._pairs.execute(f"SELECT one, other, {_COUNTS} WHERE count >= ?", [self._min_count])
+        rows = self._pairs.execute(f"SELECT one, other, {_COUNTS} WHERE count >= ?", [self.min_count])
         for one, other, *counts in rows:
             if (one, other) not in related:
                 yield GraphEdge(one, other, CO_OCCURS, *counts)
@@ -170,6 +173,7 @@ def edge_attributes(edge: GraphEdge) -> dict[str, Any]:
         "from": "" if edge.relation == CO_OCCURS else edge.source,
         "count": edge.count,
         "texts": edge.texts,
+        "strength": edge.strength,
         "evidence": edge.evidence,
         "text_number": edge.text_number,
         "text_id": edge.text_id,

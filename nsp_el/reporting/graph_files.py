@@ -111,10 +111,10 @@ def edge_rows(graph: EntityGraph) -> Iterator[Cells]:
     """The edge table, header first."""
     yield (
         *("source:START_ID", "target:END_ID", "relation:TYPE", "count:long", "texts:long"),
-        *("evidence", "text_number:long", "text_id"),
+        *("strength:double", "evidence", "text_number:long", "text_id"),
     )
     for edge in graph.edges():
         yield (
             *(edge.source, edge.target, edge.relation, edge.count, edge.texts),
-            *(edge.evidence, edge.text_number, edge.text_id),
+            *(edge.strength, edge.evidence, edge.text_number, edge.text_id),
         )

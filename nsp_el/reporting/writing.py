@@ -1,5 +1,6 @@
 """A report as files: a table, JSON Lines, a page, or a graph."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain
@@ -14,6 +15,8 @@ from nsp_el.reporting.graph import EntityGraph
 from nsp_el.reporting.graph_files import GRAPH_OUTPUTS, dump_graph, edge_rows, node_rows
 from nsp_el.reporting.overview import Overview
 from nsp_el.reporting.records import COLUMNS, TextSubjects
+
+logger = logging.getLogger(__name__)
 
 _SUFFIXES = (*PAGE_OUTPUTS, *TABLE_OUTPUTS, *filter(None, RECORD_OUTPUTS), *GRAPH_OUTPUTS)
 
@@ -96,7 +99,17 @@ def write_report(
                 files[output].write(
                     render_page(overview, graph, title=title, top=top).encode(errors="replace")
                 )
+    if (graphs or edges) and not any(graph.edges()):
+        logger.warning("The graph has no edges. %s", _why_no_edges(graph))
     return count
+
+
+def _why_no_edges(graph: EntityGraph) -> str:
+    if not graph.nodes():
+        return "It has only the names that were linked to a KB; `nsp-el kb discover` makes one from texts."
+    if graph.min_count > 1:
+        return f"No two entities co-occur {graph.min_count} times. Lower --min-count (min_count= in Python)."
+    return f"No {graph.within} names two of its entities. --within and --kb may give it more."
 
 
 def _check(outputs: Sequence[OutputFile], tables: Sequence[OutputFile]) -> None:

@@ -81,3 +81,10 @@ def test_in_a_browser_the_words_fit_their_boxes_and_pointing_shows_the_neighbour
     for box, inner in zip(boxes, words, strict=True):
         assert box["left"] < inner["left"] < inner["right"] < box["right"] and inner["height"] >= 11
     assert "n5" in lit and 1 < len(lit) < 30 and lit.count("") == len(lit) // 2
+
+
+def test_a_repeated_list_does_not_crowd_out_the_pairs_that_sentences_are_about(marked):
+    pairs = [(number, (number + step) % 30) for number in range(30) for step in (1, 2)]
+    roster = "、".join(f"{{城{number}}}" for number in range(15)) + "有雨。"
+    drawing = draw(EntityGraph(find_subjects([marked(sentences(pairs) + roster * 3)])))
+    assert sum(line.edges[0].source.startswith("名") for line in drawing.lines) == len(pairs)

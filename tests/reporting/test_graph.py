@@ -66,7 +66,7 @@ def test_the_evidence_is_the_first_sentence_with_the_fewest_names(marked):
         marked("下雨了。 他说：“{B}收购了{A}。”后来{A}起诉{B}。", path="news/2.txt"),
     ]
     edge, *_ = EntityGraph(find_subjects(texts)).edges()
-    assert edge == GraphEdge("A", "B", "co_occurs", 3, 2, "他说：“B收购了A。”", 2, "news/2.txt")
+    assert edge == GraphEdge("A", "B", "co_occurs", 3, 2, 2.5, "他说：“B收购了A。”", 2, "news/2.txt")
 
 
 def test_a_long_sentence_is_cut_around_both_names(marked):
