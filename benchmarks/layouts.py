@@ -51,6 +51,7 @@ def main() -> None:
     cut = left = 0
     for article in read_texts(args.data / "articles" / "texts.jsonl"):
         paragraphs = [line.strip() for line in article.text.split("\n") if line.strip()]
+        verdicts.setdefault("articles, a paragraph a line", Counter())[layout_of(paragraphs).name] += 1
         for style in STYLES:
             for width in chance.sample(range(16, 81), 4):
                 text = wrapped(paragraphs, width, style)

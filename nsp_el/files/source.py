@@ -30,7 +30,7 @@ _DAMAGED = (EOFError, OSError, zlib.error, lzma.LZMAError)
 SQLITE_MAGIC = b"SQLite format 3\0"
 _AS_TEXT = "Save it as plain text in UTF-8"
 _OTHER_FILES = {
-    rb"\xd0\xcf\x11\xe0": "an old or encrypted Office file. Save a table as .xlsx or CSV, and a text as .txt",
+    rb"\xd0\xcf\x11\xe0": "an old or encrypted Office file. Save a table as .xlsx or CSV, a text as .docx",
     re.escape(SQLITE_MAGIC): "a database, not a text file. `nsp-el kb export --kb FILE` writes a KB as text",
     rb"PAR1\x15|ARROW1\0": "a Parquet or Arrow file. Save it as CSV or JSON Lines, with pandas for one",
     rb"%PDF-\d": "a PDF. Take out its text first, with pdftotext for one",

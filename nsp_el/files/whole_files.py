@@ -6,8 +6,9 @@ from pathlib import Path
 
 from nsp_el.errors import InputError
 from nsp_el.files.folders import HTML_SUFFIXES, MARKDOWN_SUFFIXES, shown_path
-from nsp_el.files.markup import declared_encoding, html_text, markdown_text
-from nsp_el.files.source import CHUNK, MAX_RECORD, SURROGATE, BadRecord, Source, open_source
+from nsp_el.files.markdown import markdown_text
+from nsp_el.files.source import CHUNK, MAX_RECORD, SURROGATE, BadRecord, Source, notice, open_source
+from nsp_el.files.web_pages import declared_encoding, html_text
 from nsp_el.files.wrapping import unwrapped
 from nsp_el.records.results import Document
 
@@ -43,6 +44,10 @@ def read_whole(source: Source, markup: str | None) -> str:
 
 
 def as_document(text: str, path: str | Path) -> Document:
+    if not text.strip():
+        notice(
+            f"{shown_path(path)} has no text. Pictures, and what a page's scripts would write, are not read."
+        )
     return Document(unwrapped(text).rstrip(), None, {} if str(path) == "-" else {PATH: shown_path(path)})
 
 

@@ -11,6 +11,7 @@ from nsp_el.text.normalise import HAN, simplify
 SAMPLE = 200  # the lines that are judged, not counting blank ones
 _WIDEST_MARGIN = 250  # columns, of which a Chinese character takes two
 _FULL = 0.8  # of the margin
+_PROSE = 0.75  # of the characters, in lines that end a sentence
 # The log-odds that a line break gives for wrapping, if it falls inside a word and if it does not.
 _INSIDE_WORD, _BETWEEN_WORDS = 3.5, -0.5
 _EVEN_MARGIN, _SURE = 4.0, 5.0  # log-odds too
@@ -24,6 +25,7 @@ _CHAPTER = re.compile(
 _ITEM = re.compile(
     r"[-*•·●■◆]\s|\d{1,3}[.、）)](?!\d)|[（(][\d一二三四五六七八九十]{1,3}[）)]|[一二三四五六七八九十]{1,3}、"
 )
+_HANGING_MARK = re.compile(r" *([-*+•]|\d{1,3}[.)]) +")
 _ACROSS_BREAK = re.compile(f"([{HAN}]{{1,4}})\n([{HAN}]{{1,4}})")
 
 
@@ -38,23 +40,24 @@ class Layout(Enum):
 
 
 def layout_of(lines: Iterable[str]) -> Layout:
-    """Judge a file by its first lines. Names and headlines have no full stops, and are never a document."""
+    """Judge a file by its first lines. Names and headlines have no full stops, so they are lines."""
     sample = _single_spaced(given := [line.rstrip() for line in lines])
     filled = [line for line in sample if line]
+    body = [line for line in filled if not _CHAPTER.fullmatch(line)]
     if len(filled) < 2 or not any(map(_FULL_STOP.search, filled)):
-        return Layout.LINES
+        is_contents = len(body) < len(filled) / 2 and len(filled) >= SAMPLE // 2
+        return Layout.PARAGRAPHS if is_contents else Layout.LINES
     wrapping = _wrapping(sample)
     if wrapping is Layout.WRAPPED:
         return wrapping
-    body = [line for line in filled if not _CHAPTER.fullmatch(line)]
-    is_prose = sum(map(ends_sentence, body)) >= 0.7 * len(body)
+    # Characters are counted and not lines, since headings are many but short.
+    is_prose = sum(len(line) for line in body if ends_sentence(line)) >= _PROSE * sum(map(len, body))
     if is_prose and len(body) < len(filled):
         return Layout.CHAPTERS
-    has_title = len(filled) > 2 and not ends_sentence(filled[0]) and all(map(ends_sentence, filled[1:]))
+    has_title = not ends_sentence(filled[0])
     marked = sum(map(_indent_mark, filled)) + given.count("")
-    return wrapping or (
-        Layout.PARAGRAPHS if has_title or (is_prose and marked >= len(filled) / 2) else Layout.LINES
-    )
+    is_article = is_prose and (has_title or marked >= len(filled) / 2)
+    return wrapping or (Layout.PARAGRAPHS if is_article else Layout.LINES)
 
 
 def unwrapped(text: str) -> str:
@@ -130,7 +133,7 @@ def _breaks(lines: Sequence[str]) -> list[tuple[str, str]]:
 def _may_continue(line: str, following: str) -> bool:
     if not (line and following) or _CHAPTER.fullmatch(line) or _CHAPTER.fullmatch(following):
         return False
-    is_indented = _indent_mark(following) and _indent(following) > _indent(line)
+    is_indented = _indent_mark(following) and _indent(line) < _indent(following) != _hanging_indent(line)
     return not is_indented and not _ITEM.match(following.lstrip()) and "\t" not in line.strip()
 
 
@@ -189,6 +192,12 @@ def _single_spaced(lines: list[str]) -> list[str]:
 
 def _indent(line: str) -> int:
     return _width(line[: len(line) - len(line.lstrip())].replace("\t", "    "))
+
+
+def _hanging_indent(line: str) -> int | None:
+    """The column at which a list item's text begins, and so its later lines."""
+    mark = _HANGING_MARK.match(line)
+    return _width(mark[0]) if mark else None
 
 
 def _indent_mark(line: str) -> bool:

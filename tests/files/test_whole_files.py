@@ -39,6 +39,18 @@ def text_of(name, content=None, saved_as="utf-8", **options):
         ("<ruby>李<rt>lǐ</rt>娜<rp>(</rp></ruby>", "李娜"),
         ("<title>建厂_某网</title><h1>建厂</h1>正文", "建厂\n\n正文"),
         ("<title>建厂</title>正文", "建厂\n\n正文"),
+        ("<title>建厂_某网</title>财经<h1>建厂</h1>正文", "财经\n\n建厂\n\n正文"),
+        (
+            '<p role="navigation">微博</p><div id="topNav"><a href=a>南京</a>|<a href=b>大学</a></div>丁',
+            "丁",
+        ),
+        (
+            '<div class="has-sidebar"><a href=a>工行</a>同<a href=b>华为</a>昨天签约</div>',
+            "工行同华为昨天签约",
+        ),
+        ("<ul><li><a href=a>工行</a><li><a href=b>华为</a></ul>", "工行\n\n华为"),
+        ('<body style="display:none"><p hidden>甲<p>乙<div hidden="until-found">丙', "乙\n\n丙"),
+        ("比&shy;亚&#8203;迪", "比亚迪"),
         ("<pre>甲\n乙</pre>", "甲\n乙"),
         pytest.param("<div>" * 3000 + "甲", "甲", id="deep"),
         ("", ""),
@@ -46,6 +58,11 @@ def text_of(name, content=None, saved_as="utf-8", **options):
 )
 def test_a_page_gives_what_a_browser_shows(html, text):
     assert text_of("a.html", html) == text
+
+
+def test_a_document_with_no_text_is_named(caplog):
+    assert text_of("app.html", '<div id="app"></div><script>write("微信")</script>') == ""
+    assert "app.html has no text" in caplog.text
 
 
 def test_a_page_names_its_encoding_and_is_known_under_any_name():
@@ -68,6 +85,8 @@ def test_a_page_names_its_encoding_and_is_known_under_any_name():
         ),
         ("---\ntitle: '建厂'\ntags: [微博]\n---\n正文", "建厂\n\n正文"),
         ("```js\nshare('微信')\n```\n<style>a{}</style>\n\n    正文。", "正文。"),
+        ("据报道[^1]，属实。\n\n[^1]: 新华社", "据报道，属实。\n\n新华社"),
+        ("见[[工行]]和[[公司/比亚迪|比亚迪]]![[苹果.png]][[1]](#微博)", "见工行和比亚迪[1]"),
         ("张三\n李四", "张三\n李四"),
         ("| 甲 | 乙 |\n|---|---|\n| 南京 | 大学 |", "甲 | 乙\n\n南京 | 大学"),
         ("是**“工行”**的", "是“工行”的"),

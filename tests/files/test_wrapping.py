@@ -36,6 +36,14 @@ def test_a_blank_line_after_every_line():
     assert unwrapped(text) == "\n\n".join(PARAGRAPHS)
 
 
+@pytest.mark.parametrize("mark", ["- ", "  * ", "12. "])
+def test_a_list_item_hangs_from_its_mark(mark):
+    items = (
+        textwrap.fill(one, 25, initial_indent=mark, subsequent_indent=" " * len(mark)) for one in PARAGRAPHS
+    )
+    assert unwrapped("\n\n".join(items)) == "\n\n".join(mark + one for one in PARAGRAPHS)
+
+
 def test_english_words_keep_their_space():
     text = "Title\n\nShares of the Bank of\nChina rose on Monday, as\ndid those of its rivals.\n"
     assert (
@@ -61,6 +69,8 @@ def test_separate_texts_are_left_alone(lines):
 def test_paragraphs_are_in_doubt_and_chapters_are_not():
     assert layout_of(["建厂", *PARAGRAPHS]) is Layout.PARAGRAPHS
     assert layout_of([f"　　{one}" for one in PARAGRAPHS]) is Layout.PARAGRAPHS
+    assert layout_of(["建厂", "签约", PARAGRAPHS[0], "展望", PARAGRAPHS[1], "记者 某某"]) is Layout.PARAGRAPHS
+    assert layout_of(["目录", *(f"第{number}章 签约" for number in range(199))]) is Layout.PARAGRAPHS
     assert layout_of(["第一章 签约", *PARAGRAPHS]) is Layout.CHAPTERS
     assert layout_of(["第三节比赛开始后，李娜连得四分。", *PARAGRAPHS]) is Layout.LINES
 

@@ -1,11 +1,12 @@
-"""The text of an HTML page or a Markdown file, with a blank line between paragraphs."""
+"""The text of an HTML page, with a blank line between paragraphs."""
 
 import re
 import warnings
 from collections.abc import Iterable, Iterator
+from itertools import dropwhile
 from typing import Any
 
-from nsp_el.files.wrapping import ends_sentence, join_lines
+from nsp_el.files.wrapping import join_lines
 
 _NOT_TEXT = {
     *("script", "style", "template", "noscript", "title", "nav", "select", "textarea", "button"),
@@ -16,14 +17,17 @@ _BLOCKS = {
     *("dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6"),
     *("header", "hr", "li", "main", "ol", "p", "pre", "section", "summary", "table", "tr", "ul"),
 }
+_MAY_BE_UNCLOSED = {"p", "li", "dd", "dt", "tr", "td", "th"}
+_MENU_ROLES = {"navigation", "menu", "menubar", "search"}
+# What pages call the parts around their content, in a tag, a class or an id.
+_SURROUNDINGS = re.compile("nav|menu|crumb|header|footer|side", re.IGNORECASE)
+_LINKED_SHARE = 0.75  # of a menu's letters
+# Soft hyphens and zero-width spaces, which would split a name unseen.
+_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
 _NOT_SHOWN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _SOURCE_BREAK = "\r"  # stands for a line break in the page's source, which a browser does not show
 _CELL = "\x1f"  # stands for the start of a table's cell
 _SPACES = re.compile("[ \t\xa0]+")
-_FRONT_MATTER = re.compile(r"(?s)\A(---|\+\+\+) *\n(\w[\w-]* *[:=].*?)\n\1 *(?:\n|\Z)")
-_FRONT_TITLE = re.compile(r"""(?m)^title *[:=] *["']?(.+?)["']? *$""")
-# CommonMark leaves these marks in the text where Chinese punctuation stands just inside them.
-_UNPAIRED_EMPHASIS = re.compile(r"\*\*(?=\S)(.+?)(?<=\S)\*\*")
 # The encodings that browsers really use for these labels.
 _WIDER_ENCODINGS = {"gb2312": "gb18030", "gbk": "gb18030", "x-gbk": "gb18030", "big5": "cp950"}
 
@@ -35,10 +39,11 @@ def html_text(html: str) -> str:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # it has advice for pages that look like XML or like an address
         page = BeautifulSoup(html, "html.parser")
-    paragraphs = _tidy("".join(_shown(page)).split("\0"))
+    paragraphs = _tidy(_INVISIBLE.sub("", "".join(_shown(page))).split("\0"))
     titles = (one for one in page.find_all("title", limit=1) if not one.find_parent("svg"))
     title = " ".join("".join(one.get_text() for one in titles).split())
-    is_repeated = not title or (paragraphs and title.startswith(paragraphs[0]))
+    headings = {" ".join(one.get_text().split()) for one in page.find_all("h1")}.intersection(paragraphs)
+    is_repeated = not title or title.startswith((*paragraphs[:1], *headings))
     return "\n\n".join(paragraphs if is_repeated else [title, *paragraphs])
 
 
@@ -48,30 +53,6 @@ def declared_encoding(html: str) -> str | None:
 
     name = EncodingDetector.find_declared_encoding(html[:4096].encode("ascii", "replace"), is_html=True)
     return _WIDER_ENCODINGS.get(name or "", name)
-
-
-def markdown_text(markdown: str) -> str:
-    """The rendered text, without addresses, pictures, fenced code, or any front matter but the title."""
-    from html import escape
-
-    from markdown_it import MarkdownIt
-
-    title = None
-    if front := _FRONT_MATTER.match(markdown):
-        title, markdown = _FRONT_TITLE.search(front[2]), markdown[front.end() :]
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    # Chinese writers indent paragraphs, which CommonMark would take for code.
-    parser.disable("code")
-    tokens = [token for token in parser.parse(markdown) if not (token.type == "fence" and token.info.strip())]
-    for token in tokens:
-        # In prose a line break is only wrapping, but elsewhere each line may be a name of its own.
-        words = "".join(child.content for child in token.children or () if child.type == "text")
-        is_prose = ends_sentence(words)
-        for child in token.children or ():
-            if child.type == "softbreak" and not is_prose:
-                child.type = "hardbreak"
-    html = _UNPAIRED_EMPHASIS.sub(r"\1", parser.renderer.render(tokens, parser.options, {}))
-    return html_text(f"<title>{escape(title[1])}</title>{html}" if title else html)
 
 
 def _shown(page: Any) -> Iterator[str]:
@@ -85,7 +66,9 @@ def _shown(page: Any) -> Iterator[str]:
             yield node
         elif type(node) is NavigableString:  # comments and the like are its subclasses
             yield str(node) if keeps_lines else node.replace("\n", _SOURCE_BREAK)
-        elif isinstance(node, Tag) and not _is_hidden(node):
+        elif isinstance(node, Tag) and (_is_hidden(node) or _is_menu(node)):
+            waiting += [(child, keeps_lines) for child in reversed(_after_omitted_end(node))]
+        elif isinstance(node, Tag):
             if node.name in _BLOCKS:
                 yield "\0"
                 waiting.append(("\0", False))
@@ -94,7 +77,37 @@ def _shown(page: Any) -> Iterator[str]:
 
 
 def _is_hidden(tag: Any) -> bool:
-    return tag.name in _NOT_TEXT or tag.has_attr("hidden") or bool(_NOT_SHOWN.search(tag.get("style") or ""))
+    if tag.name in ("html", "body"):  # some pages hide these until their scripts have run
+        return False
+    is_marked = tag.get("hidden") not in (None, "until-found")
+    return tag.name in _NOT_TEXT or is_marked or bool(_NOT_SHOWN.search(tag.get("style") or ""))
+
+
+def _is_menu(tag: Any) -> bool:
+    """Whether it has a menu's role, or is named like one and is mostly links.
+
+    A name alone proves nothing, since an article may lie in `<div class="has-sidebar">`.
+    """
+    if tag.get("role") in _MENU_ROLES:
+        return True
+    names = " ".join([tag.name, tag.get("id") or "", *tag.get("class", ())])
+    if tag.name not in _BLOCKS or tag.name == "body" or not _SURROUNDINGS.search(names):
+        return False
+    links = tag.find_all("a", href=True)
+    if len(links) < 2 or tag.find(["h1", "main", "article"]):
+        return False
+    return sum(map(_count_letters, links)) > _LINKED_SHARE * _count_letters(tag)
+
+
+def _count_letters(tag: Any) -> int:
+    return sum(map(str.isalnum, tag.get_text()))
+
+
+def _after_omitted_end(tag: Any) -> list[Any]:
+    """The parser puts the second paragraph of `<p>…<p>…` inside the first, and it may not be hidden."""
+    if tag.name not in _MAY_BE_UNCLOSED:
+        return []
+    return list(dropwhile(lambda child: child.name != tag.name, tag.contents))
 
 
 def _tidy(paragraphs: Iterable[str]) -> list[str]:
