@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from nsp_el.records.results import Document as Document
     from nsp_el.records.results import LinkedText as LinkedText
     from nsp_el.records.results import Mention as Mention
+    from nsp_el.reporting.graph import EntityGraph as EntityGraph
     from nsp_el.reporting.subjects import find_subjects as find_subjects
     from nsp_el.reporting.writing import write_report as write_report
     from nsp_el.retrieval.retriever import Retriever as Retriever
@@ -70,6 +71,7 @@ _HOMES = {
     "Document": "records.results",
     "DocumentRecord": "records.document",
     "Entity": "records.entity",
+    "EntityGraph": "reporting.graph",
     "Gap": "tasks.cloze",
     "GoldMention": "files.labelled",
     "InputError": "errors",

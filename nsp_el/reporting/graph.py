@@ -127,11 +127,11 @@ class EntityGraph:
         self._pairs.executemany(_COUNT_PAIR, rows)
 
     def nodes(self) -> list[GraphNode]:
-        """The entities, the most mentioned first."""
+        """The entities, the most mentioned first, as dataclasses with the fields of the node table."""
         return sorted(self._nodes.values(), key=lambda node: -node.mentions)
 
     def edges(self) -> Iterator[GraphEdge]:
-        """The KB's relations, and then the other pairs in the order in which the texts first name them."""
+        """The KB's relations, and then the other pairs, as dataclasses with the fields of the edge table."""
         related = set()
         for source, relations in self._relations.items():
             for relation, target in dict.fromkeys((_one_line(name), _as_id(key)) for name, key in relations):
