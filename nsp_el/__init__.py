@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from nsp_el.files.labelled import read_labelled as read_labelled
     from nsp_el.fitting.fit import fit as fit
     from nsp_el.fitting.names import learn_names as learn_names
+    from nsp_el.growing.discovering import discover_entities as discover_entities
     from nsp_el.growing.fetching import fetch_entities as fetch_entities
     from nsp_el.growing.missing import find_missing as find_missing
     from nsp_el.growing.missing import write_missing as write_missing
@@ -97,6 +98,7 @@ _HOMES = {
     "TuningSettings": "tuning.settings",
     "Verdict": "tasks.results",
     "copy_starter": "kb.starter_copy",
+    "discover_entities": "growing.discovering",
     "evaluate": "evaluation.evaluate",
     "evaluate_names": "evaluation.names",
     "export_file": "kb.exporting",

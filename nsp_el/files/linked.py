@@ -70,7 +70,8 @@ def _from_fields(text: str, span: Span, fields: Mapping[str, Any], place: str) -
     )
     suggested = suggested_in(fields)
     if suggested is None or is_same_answer(suggested, entity_id):
-        return _mention(text, span, entity_id, name, type_, _confidence(confidence, place))
+        mention = _mention(text, span, entity_id, name, type_, _confidence(confidence, place))
+        return replace(mention, full_name=as_text(fields.get("full_name"), "full_name", place) or None)
     names = {one.get("entity_id"): one.get("name") for one in objects_at(fields, "candidates", place)}
     # A name that is no candidate's was typed along with the id.
     typed = "" if name in names.values() else name

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -10,15 +10,16 @@ from typing import Any
 from nsp_el.files.linked import Linked, read_linked
 from nsp_el.files.outputs import TABLE_OUTPUTS, OutputFile
 from nsp_el.files.writing import write_records, write_table
-from nsp_el.growing.variants import NameUses, group_variants, texts_of
+from nsp_el.growing.grouping import group_uses
+from nsp_el.growing.groups import NameGroup
+from nsp_el.growing.statements import PERSON
+from nsp_el.growing.uses import NameUse, UseReader
 from nsp_el.kb.formats.aliases import joined_aliases
 from nsp_el.kb.starter import StarterKnowledgeBase
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.kb.watching import Watch
 from nsp_el.names.matcher import NameMatcher
-from nsp_el.records.results import Candidate, LinkedText
-from nsp_el.text.name_parts import parts_of
-from nsp_el.text.normalise import normalise
+from nsp_el.records.results import Candidate
 from nsp_el.text.quoting import quote
 
 logger = logging.getLogger(__name__)
@@ -30,7 +31,8 @@ SHEET_COLUMNS = (
     *("mention_count", "text_count", "nearest_entities", "seen_in"),
 )
 SHEET_OUTPUTS = (*TABLE_OUTPUTS, ".jsonl")
-_EXAMPLES = _NEAREST = 3
+_NEAREST = 3
+_EXAMPLE_WIDTH = 20  # characters on each side of the name
 _NEAR = 0.1  # a chance; under it, a candidate has little but a character in common
 
 
@@ -40,7 +42,7 @@ class MissingName:
 
     `id` is an id that the KB has free. `type` is the commonest that its mentions were given, `count` is
     their number, and `texts` the number of texts that have one. `examples` quote some, and `nearest` are
-    the KB's entities whose names are like it, best first.
+    the KB's entities whose names are like it, best first. `description` is what the texts say that it is.
     """
 
     id: str
@@ -51,6 +53,7 @@ class MissingName:
     texts: int
     examples: tuple[str, ...]
     nearest: tuple[Candidate, ...]
+    description: str = ""
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON."""
@@ -82,33 +85,54 @@ def find_missing(
         encoding: The file's encoding.
         sheet: A workbook's sheet.
     """
-    uses, linked_ids = _names_in(read_linked(linked, encoding=encoding, sheet=sheet))
-    watch, is_linked_to = Watch(kb.path), _was_linked_to(kb, set(linked_ids.values()))
-    listed = set() if namesakes or not is_linked_to else kb.names.known([one.key for one in uses])
-    lacking = [one for one in uses if namesakes or not (one.key in linked_ids or one.key in listed)]
-    if known := len(uses) - len(lacking):
-        logger.warning("Names left out, since the KB has them: %s. --namesakes lists them.", f"{known:,}")
-    lacking.sort(key=lambda one: -one.count)
-    if len(lacking) > MAX_MISSING:
-        logger.warning(
-            "Of %s names, only the commonest %s are listed.", f"{len(lacking):,}", f"{MAX_MISSING:,}"
-        )
-    wanted = {name.casefold() for name in ([types] if isinstance(types, str) else types)}
-    groups = [
-        group
-        for group in group_variants(lacking[:MAX_MISSING])
-        if _count_of(group) >= min_count
-        and (not wanted or wanted & set(_type_of(group).casefold().split("|")))
-    ]
-    groups = sorted(groups, key=lambda group: (-_count_of(group), -len(texts_of(group))))[:limit]
-    names = [one.name for group in groups for one in group] if is_linked_to else []
-    nearest = {row.name: row.candidates for row in NameMatcher(kb, max_candidates=_NEAREST).match(names)}
-    missing = [
-        _missing_name(group, kb, [near for one in group for near in nearest.get(one.name, ())])
-        for group in groups
-    ]
+    reader, texts = UseReader(), read_linked(linked, encoding=encoding, sheet=sheet)
+    uses = [use for number, text in enumerate(texts) for use in reader.read(text, number)]
+    watch, is_linked_to = Watch(kb.path), _was_linked_to(kb, {use.entity_id for use in uses} - {""})
+    lacking = _lacking(uses, kb if is_linked_to else None, namesakes)
+    # The people whom the KB has are grouped too, so that their other names are not taken for new people.
+    groups = group_uses(use for use in uses if use in lacking or PERSON in use.types)
+    groups = [group for group in groups if group.uses[0] in lacking]
+    for group in groups:
+        group.uses = [use for use in group.uses if use in lacking]
+    missing = missing_names(wanted_groups(groups, min_count, types)[:limit], kb, nearest=is_linked_to)
     watch.check()
     return missing
+
+
+def wanted_groups(groups: Iterable[NameGroup], min_count: int, types: Iterable[str]) -> list[NameGroup]:
+    """The `groups` that have at least `min_count` mentions, and one of the `types` if any are given."""
+    wanted = {name.casefold() for name in ([types] if isinstance(types, str) else types)}
+    return [
+        group
+        for group in groups
+        if group.count >= min_count and (not wanted or wanted & set(group.type.casefold().split("|")))
+    ]
+
+
+def missing_names(
+    groups: Sequence[NameGroup], kb: KnowledgeBase, *, nearest: bool = True, taken: Container[str] = ()
+) -> list[MissingName]:
+    """A row of the sheet for each of the `groups`, with an id that is neither in the KB nor `taken`.
+
+    Without `nearest`, the KB is not searched.
+    """
+    names = [name for group in groups for name in group.names] if nearest else []
+    near = {row.name: row.candidates for row in NameMatcher(kb, max_candidates=_NEAREST).match(names)}
+    missing: dict[str, MissingName] = {}
+    for group in groups:
+        entity_id = free_id(group.names[0], kb, missing, taken)
+        candidates = [candidate for name in group.names for candidate in near.get(name, ())]
+        missing[entity_id] = _missing_name(entity_id, group, candidates)
+    return list(missing.values())
+
+
+def free_id(name: str, kb: KnowledgeBase, *taken: Container[str]) -> str:
+    """An id for a new entity called `name`, which is neither in the KB nor among the `taken`."""
+    entity_id, copies = f"new:{name}", 1
+    while entity_id in kb or any(entity_id in ids for ids in taken):
+        copies += 1
+        entity_id = f"new:{name}:{copies}"
+    return entity_id
 
 
 def write_missing(missing: Iterable[MissingName], path: str | Path, *, overwrite: bool = False) -> None:
@@ -122,7 +146,8 @@ def write_missing(missing: Iterable[MissingName], path: str | Path, *, overwrite
     output = OutputFile(path, overwrite, suffixes=SHEET_OUTPUTS)
     rows = (
         (
-            *(one.id, one.name, joined_aliases(one.variants), one.type, "", "", one.count, one.texts),
+            *(one.id, one.name, joined_aliases(one.variants), one.type, one.description, ""),
+            *(one.count, one.texts),
             "；".join(f"{near.entity_id} {near.name} {near.description}".strip() for near in one.nearest),
             " ‖ ".join(one.examples),
         )
@@ -144,57 +169,44 @@ def _was_linked_to(kb: KnowledgeBase, linked_ids: set[str]) -> bool:
     return not (isinstance(kb, StarterKnowledgeBase) and 2 * len(absent) > len(linked_ids))
 
 
-def _names_in(texts: Iterable[LinkedText]) -> tuple[list[NameUses], dict[str, str]]:
-    """The uses of each NIL name, and an id for each normalised name that was linked."""
-    uses: dict[str, NameUses] = {}
-    linked_ids: dict[str, str] = {}
-    for number, text in enumerate(texts):
-        for mention in text.mentions:
-            key = normalise(mention.text)
-            if mention.entity_id is not None:
-                linked_ids[key] = mention.entity_id
-                continue
-            # As an alias, the 中 of 中美 would match everywhere.
-            if not key or (len(key) < 2 and len(text.text.strip()) > 1):
-                continue
-            one = uses.get(key) or uses.setdefault(key, NameUses(key))
-            one.spellings[" ".join(mention.text.split())] += 1
-            one.types[mention.type] += 1
-            if not one.texts or one.texts[-1] != number:
-                one.texts.append(number)
-                if len(one.examples) < _EXAMPLES:
-                    one.examples.append("{}[{}]{}".format(*quote(text.text, mention.start, mention.end, 20)))
-    return list(uses.values()), linked_ids
+def _lacking(uses: Sequence[NameUse], kb: KnowledgeBase | None, namesakes: bool) -> set[NameUse]:
+    """The unlinked uses of the commonest names that are neither linked elsewhere nor in `kb`."""
+    counts: Counter[str] = Counter()
+    for use in uses:
+        if not use.entity_id:
+            counts[use.key] += use.count
+    known: set[str] = set()
+    if not namesakes:
+        known = {use.key for use in uses if use.entity_id and use.key in counts}
+        known.update(kb.names.known(list(counts)) if kb else ())
+    if known:
+        logger.warning(
+            "Names left out, since the KB has them: %s. --namesakes lists them.", f"{len(known):,}"
+        )
+    keys = [key for key, _ in counts.most_common() if key not in known]
+    if len(keys) > MAX_MISSING:
+        logger.warning("Of %s names, only the commonest %s are listed.", f"{len(keys):,}", f"{MAX_MISSING:,}")
+    kept = set(keys[:MAX_MISSING])
+    return {use for use in uses if use.key in kept and not use.entity_id}
 
 
-def _count_of(group: Sequence[NameUses]) -> int:
-    return sum(one.count for one in group)
-
-
-def _type_of(group: Sequence[NameUses]) -> str:
-    if parts_of(group[0].key).legal_form:  # which says more than a guess made with no sentence
-        return "Organization"
-    return sum((one.types for one in group), Counter[str]()).most_common(1)[0][0]
-
-
-def _missing_name(group: Sequence[NameUses], kb: KnowledgeBase, near: Iterable[Candidate]) -> MissingName:
-    name, *variants = (spelling for one in group for spelling, _ in one.spellings.most_common())
-    entity_id, copies = f"new:{name}", 1
-    while entity_id in kb:
-        copies += 1
-        entity_id = f"new:{name}:{copies}"
+def _missing_name(entity_id: str, group: NameGroup, near: Iterable[Candidate]) -> MissingName:
+    name, *variants = group.names
     best: dict[str, Candidate] = {}
     for candidate in sorted(near, key=lambda candidate: -candidate.score):
         best.setdefault(candidate.entity_id, candidate)
-    # Each variant's first example comes before any second one, so that a wrong grouping shows.
-    examples = (quoted for at in range(_EXAMPLES) for one in group for quoted in one.examples[at : at + 1])
+    quoted = (
+        quote(before + mention + after, len(before), len(before + mention), _EXAMPLE_WIDTH)
+        for before, mention, after in group.examples
+    )
     return MissingName(
         id=entity_id,
         name=name,
         variants=tuple(variants),
-        type=_type_of(group),
-        count=_count_of(group),
-        texts=len(texts_of(group)),
-        examples=tuple(dict.fromkeys(examples))[:_EXAMPLES],
+        type=group.type,
+        count=group.count,
+        texts=len(group.texts),
+        examples=tuple("{}[{}]{}".format(*parts) for parts in quoted),
         nearest=tuple(one for one in best.values() if one.score >= _NEAR)[:_NEAREST],
+        description=group.description,
     )

@@ -1,7 +1,7 @@
 """The linker as callers see it."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -138,14 +138,17 @@ class Linker:
         """Link the (start, end) `spans` of `text`, or else the mentions that are detected."""
         return next(self.link_many([Document(text, None if spans is None else tuple(spans))]))
 
-    def link_many(self, texts: Iterable[str | Document]) -> Iterator[LinkedText]:
+    def link_many(
+        self, texts: Iterable[str | Document], *, progress: Callable[[int], object] | None = None
+    ) -> Iterator[LinkedText]:
         """One result for each of the `texts`, in order. Lazy, and batched across texts.
 
         A document whose one span is its whole text is a bare name, and is matched as `names` would match it.
+        `progress` is called with each further number of characters that are done, inside a long text too.
         """
         if isinstance(texts, str):
             raise InputError("link_many takes many texts. Use link for one.")
-        return self._link(texts)
+        return self._link(texts, progress)
 
     def records(self, texts: Iterable[str | Document], *, thorough: bool = False) -> Iterator[DocumentRecord]:
         """The record of each window of the `texts`, with every candidate's signals, before any is decided.
@@ -177,12 +180,16 @@ class Linker:
         """A linker with the same model and options, and this `profile`."""
         return type(self)(self.kb, **{**self._options, "profile": profile})
 
-    def _link(self, texts: Iterable[str | Document]) -> Iterator[LinkedText]:
+    def _link(
+        self, texts: Iterable[str | Document], progress: Callable[[int], object] | None
+    ) -> Iterator[LinkedText]:
         def is_bare(record: DocumentRecord) -> bool:
             return self._matches_names and record.is_whole and is_whole(record.document)
 
         def answered() -> Iterator[tuple[DocumentRecord, list[Mention]]]:
             for batch in self.pipeline.run(texts, self.detector, self.retriever, skip=is_bare):
+                if progress:
+                    progress(sum(record.window[1] - record.window[0] for record in batch))
                 bare = list(filter(is_bare, batch))
                 matched = dict(zip(bare, self._matched([one.document for one in bare]), strict=True))
                 yield from ((one, [matched[one]] if one in matched else self._decided(one)) for one in batch)

@@ -22,11 +22,15 @@ Batch = TypeVar("Batch")
 Read = TypeVar("Read")
 
 
-def windows(texts: Iterable[str | Document]) -> Iterator[DocumentRecord]:
-    """A record for each window, with a mention for each distinct span that was given."""
+def as_documents(texts: Iterable[str | Document]) -> Iterator[Document]:
     if hasattr(texts, "columns"):  # iterating over a DataFrame would give its headers
         raise InputError('Expected texts, not a whole table. Pass one column, such as table["text"].')
-    for document in map(_as_document, texts):
+    return map(_as_document, texts)
+
+
+def windows(texts: Iterable[str | Document]) -> Iterator[DocumentRecord]:
+    """A record for each window, with a mention for each distinct span that was given."""
+    for document in as_documents(texts):
         place = f"the text {document.text[:30]!r:.30}"
         spans = sorted({check_span(document.text, start, end, place) for start, end in document.spans or ()})
         for start, end in pieces(document.text, WINDOW) if document.text else [(0, 0)]:

@@ -1,6 +1,5 @@
 import csv
 import json
-import re
 
 import openpyxl
 import pytest
@@ -11,21 +10,8 @@ from nsp_el.cli.main import main
 from nsp_el.files.outputs import OutputFile
 from nsp_el.files.writing import write_records
 from nsp_el.growing.missing import find_missing, write_missing
-from nsp_el.records.results import LinkedText, Mention
 
-TYPES = {"P": "Person", "L": "Location", "O": "Organization", "W": "Work", "?": "Other"}
-
-
-def linked(marked):
-    """`{O:伊利}` is a NIL organisation, and `{O:茅台:600519}` a link."""
-    text, mentions = "", []
-    for at, piece in enumerate(re.split("[{}]", marked)):
-        if at % 2:
-            letter, piece, link = [*piece.split(":"), None][:3]
-            mentions.append(Mention(len(text), len(text) + len(piece), piece, link, link, TYPES[letter], 0.9))
-        text += piece
-    return LinkedText(text, tuple(mentions))
-
+from .marked_texts import linked
 
 TEXTS = [
     linked("{O:宁德时代新能源科技股份有限公司}扩产。{O:宁德时代}称将供货{O:茅台:600519}。"),
@@ -82,7 +68,9 @@ def test_variants_are_one_name(kb, marked):
 @pytest.mark.parametrize(
     "marked",
     [
-        "{P:唐纳德·特朗普}、{P:伊万卡·特朗普}和{P:特朗普}",
+        "{P:唐纳德·特朗普}|{P:伊万卡·特朗普}",
+        "{O:省纪委}和{O:省委}",
+        "{O:省纪委}|{O:省委}",
         "{P:唐纳德·特朗普}|{P:唐纳德}",
         "{P:王明华}和{P:王明}",
         "{L:朝阳区}、{L:朝阳市}和{L:朝阳}",

@@ -1,0 +1,77 @@
+"""How well `kb discover` groups the names in news whose KB is hidden from it.
+
+Each set is linked with its own KB, and again with the KB that `kb discover` writes from its texts. Of the
+mentions that the first run links, two are a true pair if it gives them one entity. The baseline pairs the
+mentions that are spelt alike. `--show` prints the names that were joined wrongly or left apart.
+"""
+
+import json
+import tempfile
+from collections import Counter
+from itertools import combinations
+from math import comb
+from pathlib import Path
+
+from sets import folder_of, linking_scorer, open_kb, parser, print_markdown, work_folder
+
+from nsp_el import KnowledgeBase, Linker, discover_entities
+
+SETS = {"finance": "dev.jsonl", "articles": "texts.jsonl", "taiwan": "dev.jsonl"}
+
+
+def links(texts, kb, scorer):
+    """Each linked mention, by its text's number and its span."""
+    results = enumerate(Linker(kb, scorer=scorer).link_many(texts))
+    return {
+        (at, one.start, one.end): one for at, result in results for one in result.mentions if one.entity_id
+    }
+
+
+def pairs(labels):
+    return sum(comb(count, 2) for count in Counter(labels).values())
+
+
+def row(name, method, truth, groups):
+    grouped = {place: groups[place] for place in truth if place in groups}
+    made = pairs(grouped.values())
+    right = pairs((group, truth[place].entity_id) for place, group in grouped.items())
+    true = pairs(one.entity_id for one in truth.values())
+    return [name, method, f"{made:,}", f"{100 * right / max(1, made):.1f}", f"{right:,} of {true:,}"]
+
+
+def show(truth, groups):
+    kinds = Counter((one.text, one.entity_id, groups.get(place)) for place, one in truth.items())
+    for ((name, entity, group), count), ((other, its_entity, its_group), its_count) in combinations(
+        kinds.items(), 2
+    ):
+        if (entity == its_entity) != (group is not None and group == its_group):
+            print(
+                "apart" if entity == its_entity else "WRONG", count * its_count, name, group, other, its_group
+            )
+
+
+def main():
+    arguments = parser(__doc__)
+    arguments.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
+    arguments.add_argument("--show", action="store_true")
+    args = arguments.parse_args()
+    scorer, work, rows = linking_scorer(args), work_folder(args), []
+    for name in args.sets:
+        lines = (folder_of(args.data, name) / SETS[name]).read_text("utf-8").splitlines()
+        texts = [json.loads(line)["text"] for line in lines]
+        truth = links(texts, open_kb(args.data, work, name), scorer)
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            KnowledgeBase(Path(folder, "new.db"), create=True) as kb,
+        ):
+            discover_entities(texts, kb, scorer=scorer)
+            groups = {place: one.entity_id for place, one in links(texts, kb, scorer).items()}
+        rows.append(row(name, "`kb discover`", truth, groups))
+        rows.append(row(name, "exact name", truth, {place: one.text for place, one in truth.items()}))
+        if args.show:
+            show(truth, groups)
+    print_markdown(["set", "method", "pairs made", "% right", "true pairs found"], rows)
+
+
+if __name__ == "__main__":
+    main()
