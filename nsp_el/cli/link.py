@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,7 +14,12 @@ from nsp_el.cli.options import encoding_option, format_option, json_option, link
 from nsp_el.cli.runs import report, run_options, take_run
 from nsp_el.errors import InputError
 from nsp_el.files.cells import header_key
-from nsp_el.records.results import Document, Span
+from nsp_el.records.results import Document, LinkedText, Span
+
+if TYPE_CHECKING:
+    from nsp_el.linking.linker import Linker
+
+_BAR_DELAY = 3  # seconds
 
 
 @click.command()
@@ -111,8 +116,11 @@ def link(
     batch = take_run(options, output, kb, row_per_mention=row_per_mention)
     options["evidence"] = sorted(evidence) if evidence or no_evidence else None
 
+    counts_characters = False
+
     def process(documents: Iterator[Document]) -> Iterable[dict[str, Any]]:
-        results = open_linker(kb, **options).link_many(documents)
+        linker = open_linker(kb, **options)
+        results = _with_character_bar(linker, documents) if counts_characters else linker.link_many(documents)
         return (result.to_dict(prompts=prompts, explain=explain) for result in results)
 
     def settings() -> dict[str, str]:
@@ -137,8 +145,23 @@ def link(
         with file.open(copied=batch.writes_table) as texts:
             _check_evidence(evidence, texts.columns, sources[0])
             total = file.count() if progress else None
+            counts_characters = progress and texts.are_files
             counts = batch.run(texts, process, settings, total=total, progress=progress, show=show)
     report(counts, batch)
+
+
+def _with_character_bar(linker: "Linker", documents: Iterator[Document]) -> Iterator[LinkedText]:
+    """A count of documents stands still for the minutes that a book takes, so this counts characters."""
+    from tqdm import tqdm
+
+    with tqdm(unit=" characters", unit_scale=True, leave=False, delay=_BAR_DELAY) as bar:
+
+        def measured() -> Iterator[Document]:
+            for number, document in enumerate(documents):
+                bar.total = None if number else len(document.text)  # the total is known only for one
+                yield document
+
+        yield from linker.link_many(measured(), progress=bar.update)
 
 
 def _text_or_sources(

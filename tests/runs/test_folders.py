@@ -2,12 +2,15 @@
 
 import json
 import os
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from nsp_el.cli.link import _with_character_bar
 from nsp_el.cli.main import main
 from nsp_el.errors import InputError
 from nsp_el.files.linked import read_linked
@@ -158,6 +161,19 @@ def test_a_book_takes_several_rows_and_is_read_back_as_one(link, output):
         (t.text, t.mentions, t.extra["path"]) for t in read_linked("out.jsonl")
     ]
     assert Path(name).stat().st_size < 3 * len(book.encode())
+
+
+def test_a_book_shows_how_much_of_it_is_done(monkeypatch, capsys):
+    def link_many(documents, progress):
+        for document in documents:
+            progress(len(document.text))
+            yield document.text
+
+    monkeypatch.setattr("nsp_el.cli.link._BAR_DELAY", 0)
+    monkeypatch.setattr("tqdm.std.time", count().__next__)  # a second passes at each look at the clock
+    linker = SimpleNamespace(link_many=link_many)
+    assert list(_with_character_bar(linker, iter([Document("字" * 500)]))) == ["字" * 500]
+    assert "500/500" in capsys.readouterr().err
 
 
 def test_each_empty_cell_of_a_column_gets_its_result():
