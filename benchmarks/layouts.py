@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nsp_el.files.inputs import read_texts
-from nsp_el.files.wrapping import SAMPLE, Layout, layout_of, unwrapped
+from nsp_el.files.wrapping import SAMPLE, TextLayout, layout_of, unwrapped
 
 LINE_SETS = (
     *("linking/short-text/dev.json", "linking/questions/dev.json", "linking/senses/dev.json"),
@@ -64,9 +64,9 @@ def main() -> None:
                     and line[-1].isalnum()
                     for line in unwrapped(text).split("\n")
                 )
-    print(f"{'':40}", *(f"{layout.name:>14}" for layout in Layout))
+    print(f"{'':40}", *(f"{layout.name:>14}" for layout in TextLayout))
     for name, counts in verdicts.items():
-        print(f"{name:40}", *(f"{counts[layout.name]:14}" for layout in Layout))
+        print(f"{name:40}", *(f"{counts[layout.name]:14}" for layout in TextLayout))
     print(f"Of {cut:,} breaks put inside paragraphs, {left:,} are left after a letter or digit.")
 
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from nsp_el.errors import NspElError as NspElError
     from nsp_el.evaluation.evaluate import evaluate as evaluate
     from nsp_el.evaluation.names import evaluate_names as evaluate_names
+    from nsp_el.files.inputs import read_texts as read_texts
     from nsp_el.files.labelled import GoldMention as GoldMention
     from nsp_el.files.labelled import LabelledText as LabelledText
     from nsp_el.files.labelled import read_labelled as read_labelled
@@ -110,6 +111,7 @@ _HOMES = {
     "learn_names": "fitting.names",
     "prepare_vectors": "linking.preparing",
     "read_labelled": "files.labelled",
+    "read_texts": "files.inputs",
     "make_heads": "tuning.heads",
     "tune_classifier": "tuning.tune",
     "tune_linker": "tuning.tune",

@@ -16,7 +16,7 @@ from nsp_el.files.table_copy import TableCopy
 from nsp_el.files.tables import TABLE_SUFFIXES, Header, Table, open_table, open_table_or_text
 from nsp_el.files.whole_files import PATH, as_document, markup_of, read_whole
 from nsp_el.files.word import word_text
-from nsp_el.files.wrapping import SAMPLE, Layout, layout_of
+from nsp_el.files.wrapping import SAMPLE, TextLayout, layout_of
 from nsp_el.records.results import Document
 
 Paths = str | Path | Iterable[str | Path]
@@ -201,7 +201,7 @@ def _is_plainly_one_document(source: Source, path: str | Path) -> bool:
     if path == "-" or not Path(path).is_file():
         return False
     layout = layout_of(source.head(SAMPLE))
-    if layout not in (Layout.WRAPPED, Layout.CHAPTERS):
+    if layout not in (TextLayout.WRAPPED, TextLayout.CHAPTERS):
         return False
     notice(
         f"{source.name} looks like {layout.value}, so it is read as one document. "
@@ -219,7 +219,7 @@ def _lines_with_doubts(source: Source) -> Iterator[Document | BadRecord]:
         sample.append(line.text if isinstance(line, Document) else "")
         if len(sample) == SAMPLE:
             break
-    if (layout := layout_of(sample)) is not Layout.LINES:
+    if (layout := layout_of(sample)) is not TextLayout.LINES:
         notice(
             f"{source.name} is read as one text a line, but may be {layout.value}. "
             "If so, pass --format document. If not, --format text drops this notice."

@@ -29,7 +29,7 @@ _HANGING_MARK = re.compile(r" *([-*+•]|\d{1,3}[.)]) +")
 _ACROSS_BREAK = re.compile(f"([{HAN}]{{1,4}})\n([{HAN}]{{1,4}})")
 
 
-class Layout(Enum):
+class TextLayout(Enum):
     """What the first lines of a file look like."""
 
     LINES = "one text a line"
@@ -39,25 +39,25 @@ class Layout(Enum):
     WRAPPED = "a document whose lines break inside sentences"
 
 
-def layout_of(lines: Iterable[str]) -> Layout:
+def layout_of(lines: Iterable[str]) -> TextLayout:
     """Judge a file by its first lines. Names and headlines have no full stops, so they are lines."""
     sample = _single_spaced(given := [line.rstrip() for line in lines])
     filled = [line for line in sample if line]
     body = [line for line in filled if not _CHAPTER.fullmatch(line)]
     if len(filled) < 2 or not any(map(_FULL_STOP.search, filled)):
         is_contents = len(body) < len(filled) / 2 and len(filled) >= SAMPLE // 2
-        return Layout.PARAGRAPHS if is_contents else Layout.LINES
+        return TextLayout.PARAGRAPHS if is_contents else TextLayout.LINES
     wrapping = _wrapping(sample)
-    if wrapping is Layout.WRAPPED:
+    if wrapping is TextLayout.WRAPPED:
         return wrapping
     # Characters are counted and not lines, since headings are many but short.
     is_prose = sum(len(line) for line in body if ends_sentence(line)) >= _PROSE * sum(map(len, body))
     if is_prose and len(body) < len(filled):
-        return Layout.CHAPTERS
+        return TextLayout.CHAPTERS
     has_title = not ends_sentence(filled[0])
     marked = sum(map(_indent_mark, filled)) + given.count("")
     is_article = is_prose and (has_title or marked >= len(filled) / 2)
-    return wrapping or (Layout.PARAGRAPHS if is_article else Layout.LINES)
+    return wrapping or (TextLayout.PARAGRAPHS if is_article else TextLayout.LINES)
 
 
 def unwrapped(text: str) -> str:
@@ -93,7 +93,7 @@ def _parts(text: str) -> list[str]:
 def _unwrapped_part(text: str) -> str:
     given = [line.rstrip() for line in text.split("\n")]
     lines = _single_spaced(given)
-    if not _FULL_STOP.search(text) or _wrapping(lines) is not Layout.WRAPPED:
+    if not _FULL_STOP.search(text) or _wrapping(lines) is not TextLayout.WRAPPED:
         return text
     margin, is_even = _margin(lines)
     paragraphs = [[lines[0]]]
@@ -110,7 +110,7 @@ def _unwrapped_part(text: str) -> str:
     return gap.join(map(join_lines, paragraphs)).rstrip("\n") + "\n" * text.endswith("\n")
 
 
-def _wrapping(lines: Sequence[str]) -> Layout | None:
+def _wrapping(lines: Sequence[str]) -> TextLayout | None:
     """Weigh the look of the lines with their words, which only wrapping cuts in two."""
     breaks = _breaks(lines)
     margin, is_even = _margin(lines)
@@ -119,10 +119,10 @@ def _wrapping(lines: Sequence[str]) -> Layout | None:
     has_inner_stops = sum(bool(_FULL_STOP.search(line)) for line in lines) >= len(breaks) / 8
     odds = _odds_from_words(breaks)
     if has_inner_stops and _has_wrapped_paragraphs(lines):
-        return Layout.WRAPPED if odds > -_SURE else Layout.MAYBE_WRAPPED
+        return TextLayout.WRAPPED if odds > -_SURE else TextLayout.MAYBE_WRAPPED
     # An even margin alone is weaker, since texts that were cut to a length have one too.
     odds += _EVEN_MARGIN * (has_inner_stops and is_even)
-    return Layout.WRAPPED if odds > _SURE else Layout.MAYBE_WRAPPED if odds > 0 else None
+    return TextLayout.WRAPPED if odds > _SURE else TextLayout.MAYBE_WRAPPED if odds > 0 else None
 
 
 def _breaks(lines: Sequence[str]) -> list[tuple[str, str]]:

@@ -143,6 +143,7 @@ class Linker:
     ) -> Iterator[LinkedText]:
         """One result for each of the `texts`, in order. Lazy, and batched across texts.
 
+        An empty cell of a column (None, NaN or pandas' NA) is an empty text, so every row has its result.
         A document whose one span is its whole text is a bare name, and is matched as `names` would match it.
         `progress` is called with each further number of characters that are done, inside a long text too.
         """

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from nsp_el.files.wrapping import Layout, layout_of, unwrapped
+from nsp_el.files.wrapping import TextLayout, layout_of, unwrapped
 
 PARAGRAPHS = [
     "昨天上午，宁德时代新能源科技股份有限公司同中国工商银行在合肥签约，双方将在南京大学设立联合实验室，"
@@ -19,7 +19,7 @@ RAGGED = (
 @pytest.mark.parametrize(("indent", "gap"), [("　　", "\n"), ("", "\n\n"), ("    ", "\n\n"), ("", "\n")])
 def test_wrapping_is_undone(width, indent, gap):
     text = gap.join(textwrap.fill(one, width, initial_indent=indent) for one in PARAGRAPHS)
-    assert layout_of(text.split("\n")) is Layout.WRAPPED
+    assert layout_of(text.split("\n")) is TextLayout.WRAPPED
     assert unwrapped(text).replace("。\n", "。") == gap.join(indent + one for one in PARAGRAPHS).replace(
         "。\n", "。"
     )
@@ -62,17 +62,20 @@ def test_english_words_keep_their_space():
     ],
 )
 def test_separate_texts_are_left_alone(lines):
-    assert layout_of(lines) is Layout.LINES
+    assert layout_of(lines) is TextLayout.LINES
     assert unwrapped("\n".join(lines)) == "\n".join(lines)
 
 
 def test_paragraphs_are_in_doubt_and_chapters_are_not():
-    assert layout_of(["建厂", *PARAGRAPHS]) is Layout.PARAGRAPHS
-    assert layout_of([f"　　{one}" for one in PARAGRAPHS]) is Layout.PARAGRAPHS
-    assert layout_of(["建厂", "签约", PARAGRAPHS[0], "展望", PARAGRAPHS[1], "记者 某某"]) is Layout.PARAGRAPHS
-    assert layout_of(["目录", *(f"第{number}章 签约" for number in range(199))]) is Layout.PARAGRAPHS
-    assert layout_of(["第一章 签约", *PARAGRAPHS]) is Layout.CHAPTERS
-    assert layout_of(["第三节比赛开始后，李娜连得四分。", *PARAGRAPHS]) is Layout.LINES
+    assert layout_of(["建厂", *PARAGRAPHS]) is TextLayout.PARAGRAPHS
+    assert layout_of([f"　　{one}" for one in PARAGRAPHS]) is TextLayout.PARAGRAPHS
+    assert (
+        layout_of(["建厂", "签约", PARAGRAPHS[0], "展望", PARAGRAPHS[1], "记者 某某"])
+        is TextLayout.PARAGRAPHS
+    )
+    assert layout_of(["目录", *(f"第{number}章 签约" for number in range(199))]) is TextLayout.PARAGRAPHS
+    assert layout_of(["第一章 签约", *PARAGRAPHS]) is TextLayout.CHAPTERS
+    assert layout_of(["第三节比赛开始后，李娜连得四分。", *PARAGRAPHS]) is TextLayout.LINES
 
 
 def test_each_part_of_a_long_text_is_judged_alone():
