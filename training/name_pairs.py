@@ -55,7 +55,7 @@ def implied_pairs(pairs: Sequence[NamePair]) -> Iterator[NamePair]:
         given, listed = (
             (other, pair.given) if other == pair.listed or chance.random() < 0.3 else (pair.given, other)
         )
-        if _are_alike(given, listed):
+        if are_alike(given, listed):
             yield pair._replace(given=given, listed=listed)
 
 
@@ -71,20 +71,20 @@ def starter_pairs() -> Iterator[NamePair]:
             keys.append(short)
         for key in keys[1:]:
             for given, listed in ((key, keys[0]), (keys[0], key)):
-                if _are_alike(given, listed) and (len(given) < len(listed) or chance.random() < 0.5):
+                if are_alike(given, listed) and (len(given) < len(listed) or chance.random() < 0.5):
                     yield NamePair(given, listed, entity.type, True, "starter")
         given = chance.choice(keys)
         near = kb.names.entities_of((key for key, _ in kb.names.search(given, _NEIGHBOURS + 1)), 4)
         for listed, others in near.items():
             if (
                 listed not in keys
-                and _are_alike(given, listed)
+                and are_alike(given, listed)
                 and entity.id not in {one.id for one in others}
             ):
                 yield NamePair(given, listed, others[0].type, False, "starter")
 
 
-def _are_alike(given: str, listed: str) -> bool:
+def are_alike(given: str, listed: str) -> bool:
     first, second = letters_of(given), letters_of(listed)
     shared = LCSseq.similarity(first, second)
     return first != second and shared >= 2 and shared >= 0.6 * min(len(first), len(second))

@@ -113,16 +113,6 @@ def heaviest(
     return dict(zip(numbers.take(ranks).tolist(), sums.take(ranks).tolist(), strict=True))
 
 
-def common(lists: Sequence[bytes]) -> list[int]:
-    """The numbers that are in every list. The shortest should come first."""
-    if not lists or not all(lists):
-        return []
-    numbers = _read(lists[0])
-    for other in map(_read, lists[1:]):
-        numbers = numbers[other.take(other.searchsorted(numbers), mode="clip") == numbers]
-    return numbers.tolist()
-
-
 def _read(stored: bytes) -> Numbers:
     return np.frombuffer(stored, _STORED)
 

@@ -151,15 +151,6 @@ class NameIndex:
 
         return name_search.closest_keys(self._query, keys, limit, _types(types), within)
 
-    def holding(self, parts: Iterable[str], most: int) -> list[str]:
-        """Up to `most` keys, among them all that hold each of these characters and pairs.
-
-        It is empty if there would be more, or if every part is too common to look through.
-        """
-        from nsp_el.kb import name_search
-
-        return name_search.keys_holding(self._query, parts, most)
-
     def counts(self, grams: Iterable[int]) -> list[int]:
         """How many keys hold each character or pair, given as `grams.gram_of` numbers them."""
         from nsp_el.kb import name_search

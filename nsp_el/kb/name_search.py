@@ -136,17 +136,6 @@ def _closest_keys(
     return results
 
 
-def keys_holding(query: Query, parts: Iterable[str], most: int) -> list[str]:
-    """See `NameIndex.holding`."""
-    wanted = {grams.gram_of(part) for part in parts}
-    postings = _Postings(query, wanted)
-    if not wanted or len(postings.counts) < len(wanted) or min(postings.counts.values()) > 2 * POSTINGS:
-        return []
-    postings.read(chosen := postings.rarest(wanted, 8 * POSTINGS))
-    numbers = grams.common([postings.lists[gram] for gram in chosen])
-    return [key for _, key in query(_KEYS, [_json(numbers)])] if 0 < len(numbers) <= most else []
-
-
 def counts_of(query: Query, wanted: Iterable[int]) -> list[int]:
     """See `NameIndex.counts`."""
     return orjson.loads(query(_COUNTS_ALONE, [orjson.dumps(list(wanted)).decode()])[0][0])

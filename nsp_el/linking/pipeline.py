@@ -5,7 +5,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Protocol
 
 import numpy as np
@@ -184,15 +183,20 @@ class Pipeline:
                 question = asker.ask(mention)
                 yield mention, [asker.phraser.pair(question, at) for at in range(len(mention.candidates))]
 
-    def matches(self, name: str, retriever: CandidateRetriever) -> list[Match]:
-        """What is retrieved for a name, and the entities that labels gave it, if the KB still has them."""
+    def matches(self, names: Iterable[str], retriever: CandidateRetriever) -> dict[str, list[Match]]:
+        """What is retrieved for each name, and the entities that labels gave it, if the KB still has them."""
+        names, matches = list(dict.fromkeys(names)), {}
         is_own = retriever is self.retriever
-        some = self.retriever.retrieve(name, self._namesakes) if is_own else retriever.retrieve(name)
-        found = {match.entity.id: match for match in some}
-        for entity in filter(None, map(self._kb.get, self.precedents.taught(normalise(name)))):
-            if entity.id not in found or found[entity.id].similarity < 1:
-                found[entity.id] = Match(entity, 1.0, entity.name, "label")
-        return list(found.values())
+        retrieved = (
+            self.retriever.retrieve_many(names, self._namesakes) if is_own else map(retriever.retrieve, names)
+        )
+        for name, some in zip(names, retrieved, strict=True):
+            found = {match.entity.id: match for match in some}
+            for entity in filter(None, map(self._kb.get, self.precedents.taught(normalise(name)))):
+                if entity.id not in found or found[entity.id].similarity < 1:
+                    found[entity.id] = Match(entity, 1.0, entity.name, "label")
+            matches[name] = list(found.values())
+        return matches
 
     def _find(
         self,
@@ -207,9 +211,10 @@ class Pipeline:
             if passage:
                 self._observe(record, passage, tagging)
         if retriever:
-            matches = cache(lambda name: self.matches(name, retriever))
-            for mention in (mention for record in passages for mention in record.mentions):
-                mention.candidates = list(map(CandidateRecord, matches(mention.name)))
+            mentions = [mention for record in passages for mention in record.mentions]
+            matches = self.matches((mention.name for mention in mentions), retriever)
+            for mention in mentions:
+                mention.candidates = list(map(CandidateRecord, matches[mention.name]))
             for record in passages if isinstance(self.ranker, Ranker) else ():
                 add_document_aliases(record, self._kb)
 

@@ -23,12 +23,12 @@ def prepare_vectors(linker: Linker) -> int:
     with tqdm(total=len(linker.kb), desc="Reading descriptions", unit="entity", disable=None) as progress:
         while some := list(islice(entities, _STEP)):
             relatives, readings = Relatives(linker.kb), []
+            names = (name for entity in some for name in (entity.name, *entity.aliases))
+            matches = linker.pipeline.matches(names, linker.retriever)
             for entity in some:
                 for name in (entity.name, *entity.aliases):  # as a mention of each name would find it
                     mention = MentionRecord(name, (0, len(name)))
-                    mention.candidates = list(
-                        map(CandidateRecord, linker.pipeline.matches(name, linker.retriever))
-                    )
+                    mention.candidates = list(map(CandidateRecord, matches[name]))
                     describer.put_in_words(mention, relatives)
                     own = (one for one in mention.candidates if one.entity.id == entity.id)
                     readings += [reading for one in own for reading in describer.readings(one)]

@@ -68,10 +68,14 @@ class _Search:
 
 
 class Finder:
-    """Remembers what it reads from the KB, so it serves one batch and the next sees any edit."""
+    """Remembers what it reads from the KB, so it serves one batch and the next sees any edit.
 
-    def __init__(self, kb: KnowledgeBase, teacher: Teacher, ranking: Any, limit: int) -> None:
-        self._kb, self._teacher, self._ranking, self._limit = kb, teacher, ranking, limit
+    A name gets up to `limit` spellings, and each of those up to `namesakes` entities.
+    """
+
+    def __init__(self, kb: KnowledgeBase, teacher: Teacher, ranking: Any, limit: int, namesakes: int) -> None:
+        self._kb, self._teacher, self._ranking = kb, teacher, ranking
+        self._limit, self._namesakes = limit, namesakes
         self._dossiers = Dossiers(kb)
         self._entities: dict[str, Entity | None] = {}
 
@@ -162,7 +166,8 @@ class Finder:
     def _named(self, wanted: Sequence[tuple[NameRow, list[str]]]) -> list[Reached]:
         """The entities of each row's keys, in one query for each kind of row."""
         kinds = [
-            (row.admitted, max(KEPT + 1, self._limit) if row.columns else self._limit) for row, _ in wanted
+            (row.admitted, max(KEPT + 1, self._namesakes) if row.columns else self._namesakes)
+            for row, _ in wanted
         ]
         keys = defaultdict(set)
         for kind, (_, some) in zip(kinds, wanted, strict=True):

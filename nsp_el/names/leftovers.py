@@ -1,34 +1,39 @@
-"""What two names do not share, described in features for the judge to weigh. Arguments are keys."""
+"""Align two names, and give what they do not share. Arguments are keys."""
 
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import groupby
 from typing import Any, NamedTuple
 
-from rapidfuzz.distance import OSA, Indel, Prefix
+from rapidfuzz.distance import Indel
 
 from nsp_el.names.quantities import in_units_of
 from nsp_el.text.contrasts import NUMBER, numbers_of
-from nsp_el.text.name_parts import LEGAL_FORM, is_region, place_parts, split_region
-from nsp_el.text.sounds import sounds_of
+from nsp_el.text.lexicon import lexicon
+from nsp_el.text.name_parts import LEGAL_FORM
 
 _TOKEN = re.compile(
     rf"({LEGAL_FORM.pattern})|({NUMBER.pattern})|[a-z]+|-(?![a-z\d ])|[+#、,;/*·()\[\]【】]|[^\W_]"
 )
 _OPENING, _CLOSING = "([【", ")]】"
-_FORM = "§"  # stands for any legal form
+FORM, NOTE = "§", "("  # the parts that are set apart: any legal form, and what stands in brackets
 _LONGEST = 64  # tokens of a name that are compared
 
 
 class Token(NamedTuple):
-    """A character, a Latin word, a number or a legal form. Tokens are aligned by their `meaning`."""
+    """A character, a Latin word, a number or a legal form. Tokens are aligned by their `meaning`.
+
+    `part` is FORM, NOTE, or "" for the name proper. `word` is the dictionary's word that holds the token, or
+    the token itself, and `start` is where that word starts.
+    """
 
     meaning: str
     text: str
-    in_brackets: bool
+    part: str
+    word: str
+    start: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +45,7 @@ class Leftover:
 
     extra: Sequence[Token]
     dropped: Sequence[Token]
+    part: str
     place: str
     before: str
     after: str
@@ -47,10 +53,10 @@ class Leftover:
 
 def leftovers(given: str, listed: str) -> list[Leftover]:
     """Legal forms and what stands in brackets are leftovers of their own."""
-    own, other = _tokens(in_units_of(given, listed)), _tokens(listed)
+    own, other = tokens_of(in_units_of(given, listed)), tokens_of(listed)
     blocks = _shared_runs([one.meaning for one in own], [one.meaning for one in other])
     last = max(
-        (at for one in blocks for at in range(one.a, one.a + one.size) if not _is_apart(own[at])), default=-1
+        (at for one in blocks for at in range(one.a, one.a + one.size) if not own[at].part), default=-1
     )
     found, done, other_done = [], 0, 0
     for block in blocks:
@@ -59,42 +65,33 @@ def leftovers(given: str, listed: str) -> list[Leftover]:
         before, after = (
             "".join(one.meaning for one in own[max(0, at) : at + 1]) for at in (done - 1, block.a)
         )
-        for apart in ("", _FORM, "(") if any(sides) else ():
-            extra, dropped = ([one for one in side if _is_apart(one) == apart] for side in sides)
+        for part in ("", FORM, NOTE) if any(sides) else ():
+            extra, dropped = ([one for one in side if one.part == part] for side in sides)
             if extra or dropped:
-                found.append(Leftover(extra, dropped, place, before, after))
+                found.append(Leftover(extra, dropped, part, place, before, after))
         done, other_done = block.a + block.size, block.b + block.size
     return found
 
 
-def features(given: str, listed: str, kind: str) -> list[list[str]]:
-    """Those of the two names as a whole, and then each leftover's. `kind` is the entity's type or ""."""
-    left = leftovers(given, listed)
-    own, other = ([one for one in _tokens(key) if not _is_apart(one)] for key in (given, listed))
-    main = [one for one in left if not _is_apart((*one.extra, *one.dropped)[0])]
-    extra, dropped = (sum(len(getattr(one, side)) for one in main) for side in ("extra", "dropped"))
-    shared = len(own) - extra
-    shape = " ".join(f"{one.place[0]}{'+' * bool(one.extra)}{'-' * bool(one.dropped)}" for one in main[:4])
-    forms = ["".join(one.text for one in _tokens(key) if one.meaning == _FORM) for key in (given, listed)]
-    whole = [
-        f"type {kind}",
-        f"shape {shape}",
-        f"shared {min(shared, 9)}",
-        f"given {min(len(own), 9)}",
-        f"listed {min(len(other), 12)}",
-        f"extra {min(extra, 4)}",
-        f"dropped {min(dropped, 6)}",
-        f"forms {bool(forms[0])} {bool(forms[1])}",
-        f"forms {forms[0]} {forms[1]}",
-        f"first run {min(_first_run(own, other), 4)} of {min(len(own), 5)}",
-        f"dots {'·' in given} {'·' in listed}",
-        f"latin {given.isascii()} {listed.isascii()}",
-    ]
-    for side, tokens in (("given", own), ("listed", other)):
-        texts = [one.text for one in tokens]
-        whole += [f"{side} {name}" for name in _kinds("".join(texts))]
-        whole += [f"{side} ends {''.join(texts[-size:])}" for size in (1, 2)] + [f"{side} starts {texts[:1]}"]
-    return [whole, *(list(_leftover_features(one, left)) for one in left)]
+@functools.lru_cache(maxsize=1 << 12)
+def tokens_of(key: str) -> tuple[Token, ...]:
+    words: list[tuple[str, int]] = []
+    for word in lexicon().known_words(key):
+        words += [(word, len(words))] * len(word)
+    tokens, depth = [], 0
+    for found in _TOKEN.finditer(key):
+        text = found[0]
+        if text in _OPENING or text in _CLOSING:
+            depth = max(0, depth + (1 if text in _OPENING else -1))
+        elif text != "·":
+            meaning = FORM if found[1] else numbers_of(text)[0] if found[2] else text
+            part = NOTE if depth else FORM * bool(found[1])
+            tokens.append(Token(meaning, text.strip(" ,.") or text, part, *words[found.start()]))
+    return tuple(tokens[:_LONGEST])
+
+
+def text_of(tokens: Sequence[Token]) -> str:
+    return "".join([token.text for token in tokens])
 
 
 def _shared_runs(own: Sequence[str], other: Sequence[str]) -> Sequence[Any]:
@@ -102,86 +99,3 @@ def _shared_runs(own: Sequence[str], other: Sequence[str]) -> Sequence[Any]:
     runs = SequenceMatcher(None, own, other, autojunk=False).get_matching_blocks()
     most = Indel.opcodes(own, other).as_matching_blocks()
     return max(runs, most, key=lambda blocks: sum(block.size for block in blocks))
-
-
-def _leftover_features(one: Leftover, every: Sequence[Leftover]) -> Iterator[str]:
-    change = f"{'+' * bool(one.extra)}{'-' * bool(one.dropped)}{_is_apart((*one.extra, *one.dropped)[0])}"
-    where = f"{change} {one.place}"
-    yield from (where, f"{change} after {one.before}", f"{change} before {one.after}")
-    for sign, tokens, opposite in (("+", one.extra, "dropped"), ("-", one.dropped, "extra")):
-        if not tokens:
-            continue
-        text = "".join(token.text for token in tokens)
-        elsewhere = {
-            token.meaning for other in every if other is not one for token in getattr(other, opposite)
-        }
-        unmoved = [token for token in tokens if token.meaning not in elsewhere]
-        if len(unmoved) < len(tokens):
-            yield f"{sign} moved, but for {min(len(unmoved), 2)}"
-        if not unmoved:
-            continue
-        yield from (f"{sign}{where} {trait}" for trait in (min(len(tokens), 6), *_kinds(text)))
-        yield from (f"{sign} is {text}", f"{sign}{where} is {text}", f"is {text}")
-        yield from (f"{sign} ends {text[-1]}", f"{sign} ends {text[-2:]}", f"{sign} starts {text[0]}")
-        yield from (f"{sign} has {token.text}" for token in unmoved[:8])
-        yield from (f"{sign} has {kind}" for kind, _ in groupby(map(_class, unmoved)))
-        yield from (f"{sign} joins {one.before}{text[0]}", f"{sign} joins {text[-1]}{one.after}")
-    if one.extra and one.dropped:
-        texts = ["".join(token.text for token in tokens) for tokens in (one.extra, one.dropped)]
-        yield f"swap {' '.join(sorted(texts))}"
-        yield f"swap {_likeness(*texts)}"
-
-
-@functools.lru_cache(maxsize=1 << 12)
-def _tokens(key: str) -> tuple[Token, ...]:
-    tokens, depth = [], 0
-    for found in _TOKEN.finditer(key):
-        text = found[0]
-        if text in _OPENING or text in _CLOSING:
-            depth = max(0, depth + (1 if text in _OPENING else -1))
-        elif text != "·":
-            meaning = _FORM if found[1] else numbers_of(text)[0] if found[2] else text
-            tokens.append(Token(meaning, text.strip(" ,.") or text, depth > 0))
-    return tuple(tokens[:_LONGEST])
-
-
-def _first_run(own: Sequence[Token], other: Sequence[Token]) -> int:
-    """How many tokens the given name starts with that start the listed one too, after any region."""
-    first, whole = ("".join(one.text for one in tokens) for tokens in (own, other))
-    return max(Prefix.similarity(first, one) for one in (whole, split_region(whole)[1]))
-
-
-def _is_apart(token: Token) -> str:
-    return "(" if token.in_brackets else _FORM * (token.meaning == _FORM)
-
-
-def _class(token: Token) -> str:
-    if token.meaning[0].isdigit():
-        return "a code" if len(token.text) > 3 else "digits" if token.text.isdigit() else "a numeral"
-    if token.text.isascii() and token.text.isalpha():
-        return f"letters {min(len(token.text), 4)}"
-    return "a character" if token.text.isalnum() else "a sign"
-
-
-def _kinds(text: str) -> Iterator[str]:
-    """What a piece of text is, as far as the table of regions can tell."""
-    if is_region(text):
-        yield "a region"
-    elif any(is_region(text[:size]) for size in (2, 3)):
-        yield "starts with a region"
-    if place_parts(text)[1]:
-        yield "a place"
-
-
-def _likeness(extra: str, dropped: str) -> str:
-    if extra.isascii() and dropped.isascii():
-        return f"spelt {min(OSA.distance(extra, dropped), 3)} of {min(len(dropped) // 2, 5)}"
-    if len(extra) != len(dropped):
-        return "unlike"
-    pairs = [(sounds_of(a), sounds_of(b)) for a, b in zip(extra, dropped, strict=True)]
-    if all(ours & theirs for ours, theirs in pairs):
-        return "sounds the same"
-    for name, part in (("starts", 0), ("rhymes", 1)):
-        if all({one[part] for one in ours} & {one[part] for one in theirs} for ours, theirs in pairs):
-            return f"{name} the same"
-    return "unlike"

@@ -96,12 +96,16 @@ class NameMatcher:
         answers = self._answers(rows)
         return [_linked(document, *answers[row]) for document, row in zip(documents, rows, strict=True)]
 
-    def shortlists(self, rows: Sequence[NameRow], *, prune: bool = True) -> Iterator[Shortlist]:
-        """The candidates and signals of each of `rows`. Without `prune`, the hopeless ones too."""
+    def shortlists(
+        self, rows: Sequence[NameRow], *, prune: bool = True, namesakes: int = 0
+    ) -> Iterator[Shortlist]:
+        """The candidates and signals of each of `rows`. Without `prune`, the hopeless ones too.
+
+        `namesakes` raises the most entities that one spelling may bring.
+        """
+        limit = max(_SEARCHED, self.max_candidates)
         for start in range(0, len(rows), _BATCH):
-            finder = Finder(
-                self.kb, self._teacher(), self.weights.ranking, max(_SEARCHED, self.max_candidates)
-            )
+            finder = Finder(self.kb, self._teacher(), self.weights.ranking, limit, max(limit, namesakes))
             shortlists = finder.shortlists(rows[start : start + _BATCH], prune=prune)
             if self.scorer is not None:
                 rerank_namesakes(self.scorer, shortlists, self.weights.ranking)

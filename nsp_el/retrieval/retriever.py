@@ -1,28 +1,24 @@
-"""Candidates for a name: exact matches, or failing those, the same name written another way."""
+"""Candidates for a mention: exact matches, or failing those, the same name written another way."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 
 from nsp_el.errors import InputError
 from nsp_el.kb.store import KnowledgeBase
+from nsp_el.names.judge import judge
+from nsp_el.names.matcher import NameMatcher
+from nsp_el.names.mentions import mention_log_odds
+from nsp_el.names.rows import NameRow
 from nsp_el.records.entity import Entity
 from nsp_el.records.entity import Match as Match
-from nsp_el.retrieval.likeness import Likeness, similarity_to
-from nsp_el.retrieval.short_forms import may_be_short, short_form
-from nsp_el.retrieval.slips import SHORTEST, slip
-from nsp_el.retrieval.variants import cores_to_try, rival_of_exact, variant
-from nsp_el.retrieval.words import is_organisation
+from nsp_el.retrieval.differences import difference
 from nsp_el.text.name_parts import code_of, parts_of
 from nsp_el.text.normalise import letters_of, normalise
 
-_POSSIBLY = 0.7  # the least similarity that is returned
-_PROBABLY = 0.85
-_SURELY = 0.95
-_BEHIND = 0.15  # A guess this far behind the best one is dropped.
-_FEW = 4  # A shortened name that fits more entities than this means none of them in particular.
-_HOLDING = 150  # keys that are looked at for a short form
-_CLOSEST = 12  # keys that are looked at for a slip
-_LONGEST = 256  # characters; a longer text is retrieved only by an exact match
+_POSSIBLY, _PROBABLY, _SURELY, _BUT_FOR_PUNCTUATION = 0.7, 0.86, 0.95, 0.99  # similarities
+_LEAST_LOG_ODDS, _SPREAD = 0.0, 2.0
+_BRANCH = 0.12  # taken off the head office's similarity
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,56 +38,62 @@ class Retriever:
 
     def retrieve(self, name: str, limit: int | None = None) -> list[Match]:
         """The matches for `name`. `limit` takes the place of `max_candidates`, to reach every namesake."""
+        return self.retrieve_many([name], limit)[0]
+
+    def retrieve_many(self, names: Iterable[str], limit: int | None = None) -> list[list[Match]]:
+        """`retrieve` for each of `names`, with the same `limit`, in about half the time."""
         limit = self.max_candidates if limit is None else _check_limit("limit", limit)
-        return _best(self._matches(normalise(name), limit))[:limit]
+        keys = list(map(normalise, names))
+        found = {
+            key: [_match(entity, key, 1.0) for entity in entities]
+            for key, entities in self.kb.names.entities_of(keys, limit).items()
+        }
+        if self.fuzzy:
+            unknown = [key for key, exact in found.items() if not exact and len(letters_of(key)) > 1]
+            for key, exact in found.items():
+                exact += self._rivals(key, limit) if exact else ()
+            for key, similar in zip(unknown, self._similar(unknown, limit) if unknown else (), strict=True):
+                found[key] = self._by_code(key, similar) or similar or self._head_office(key, limit)
+        return [_best(found[key])[:limit] for key in keys]
 
-    def _matches(self, key: str, limit: int) -> list[Match]:
-        names = self.kb.names
-        exact = [_match(entity, key, 1.0) for entity in names.entities(key, limit)]
-        if not self.fuzzy or not key or len(key) > _LONGEST or len(exact) == limit:
-            return exact
-        if exact:
-            rivals = [other for _, other in names.with_core([letters_of(key)]) if other != key]
-            return exact + self._judged(key, rivals, rival_of_exact, limit)
-        found = self._judged(key, (other for _, other in names.with_core(cores_to_try(key))), variant, limit)
-        if coded := self._by_code(key, found):
-            return coded
-        if any(match.similarity >= _SURELY for match in found):
-            return found
-        parts = parts_of(key)
-        short = key if "·" in key else parts.stem
-        searched = names.search(parts.stem + parts.branch, _CLOSEST) if len(parts.stem) >= SHORTEST else []
-        closest = [other for other, _ in searched]
-        if may_be_short(short) and not parts.branch and not parts.group:
-            holding = names.holding(set(letters_of(short)), _HOLDING) or closest
-            found += self._judged(key, holding, lambda _, other: short_form(short, other), limit)
-        if len({match.entity.id for match in found if match.how != "suffix"}) > _FEW:
-            found = [match for match in found if match.how == "suffix" or match.similarity > 0.9]
-        loose = [match for match in found if match.how == "abbreviation" and match.similarity < _PROBABLY]
-        if len({match.entity.id for match in loose}) > 1:  # 中国队 leaves out the word that tells teams apart
-            found = [match for match in found if match not in loose]
-        if not any(match.similarity >= _PROBABLY for match in found):
-            found += self._judged(key, closest, variant if parts.branch else slip, limit)
-        if found:
-            least = max(match.similarity for match in found) - _BEHIND
-            return [match for match in found if match.similarity >= least]
-        if parts.branch:
-            found = [
-                replace(match, similarity=round(match.similarity - 0.12, 4), how="branch")
-                for match in self._matches(parts.stem, limit)
-                if match.similarity >= _PROBABLY and is_organisation(match.entity) is not False
-            ]
-        return found
-
-    def _judged(
-        self, key: str, others: Iterable[str], compare: Callable[[str, str], Likeness | None], limit: int
-    ) -> list[Match]:
-        alike = {other: likeness for other in dict.fromkeys(others) if (likeness := compare(key, other))}
+    def _similar(self, keys: Sequence[str], limit: int) -> list[list[Match]]:
+        matcher = NameMatcher(self.kb)
         return [
-            _match(entity, other, similarity, alike[other].how)
-            for other, entities in self.kb.names.entities_of(alike, limit).items()
-            for entity in entities
-            if (similarity := round(similarity_to(entity, key, alike[other]), 4)) >= _POSSIBLY
+            [
+                _match(
+                    one.entities[at], one.keys[at], _similarity(log_odds), difference(one.key, one.keys[at])
+                )
+                for at, log_odds in mention_log_odds(one, matcher.weights).items()
+                if log_odds >= _LEAST_LOG_ODDS
+            ]
+            for one in matcher.shortlists(list(map(NameRow, keys)), namesakes=limit)
+        ]
+
+    def _rivals(self, key: str, limit: int) -> list[Match]:
+        """Spellings that compete with an exact name, as the city 南京市 does with a song called 南京."""
+        cored = () if key.isascii() else self.kb.names.with_core([letters_of(key)])
+        others = [
+            other
+            for _, other in cored
+            if other != key and not (parts_of(other).legal_form or parts_of(other).group)
+        ]
+        reached = [
+            (one, other) for other, some in self.kb.names.entities_of(others, limit).items() for one in some
+        ]
+        verdicts = judge().log_odds((key, other, one.type) for one, other in reached) if reached else ()
+        return [
+            _match(entity, other, similarity, difference(key, other))
+            for (entity, other), verdict in zip(reached, verdicts, strict=True)
+            if (similarity := _similarity(verdict)) >= _PROBABLY
+        ]
+
+    def _head_office(self, key: str, limit: int) -> list[Match]:
+        """A text that names a branch is about its head office too, if the KB lacks the branch."""
+        parts = parts_of(key)
+        return [
+            replace(match, similarity=round(match.similarity - _BRANCH, 4), how="branch")
+            for match in (self.retrieve(parts.stem, limit) if parts.branch else ())
+            if match.similarity - _BRANCH >= _POSSIBLY and match.entity.type not in ("Location", "Person")
         ]
 
     def _by_code(self, key: str, by_name: list[Match]) -> list[Match]:
@@ -104,11 +106,16 @@ class Retriever:
             ]
         parts, named = parts_of(key), {match.entity.id for match in by_name}
         return [
-            Match(entity, 0.99 if entity.id in named else _SURELY, code, "code")
+            Match(entity, _BUT_FOR_PUNCTUATION if entity.id in named else _SURELY, code, "code")
             for code in parts.codes
             for entity in self.kb.names.coded(code, written=key)
             if entity.id in named or not set(parts.core).isdisjoint(normalise(entity.name))
         ]
+
+
+def _similarity(log_odds: float) -> float:
+    """Log-odds on the scale of `Match.similarity`."""
+    return round(_POSSIBLY + (_BUT_FOR_PUNCTUATION - _POSSIBLY) * math.tanh(log_odds / _SPREAD), 2)
 
 
 def _match(entity: Entity, key: str, similarity: float, how: str = "") -> Match:

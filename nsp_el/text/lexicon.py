@@ -63,6 +63,16 @@ class Lexicon:
             start += len(word)
         return words, inside_guesses
 
+    def known_words(self, name: str) -> list[str]:
+        """`name` cut into the dictionary's words and single characters, with no guess at unknown words."""
+        route: dict[int, tuple[float, int]] = {}
+        self._tokenizer.calc(name, None, route)
+        words, start = [], 0
+        while start < len(name):
+            words.append(name[start : route[start][1] + 1])
+            start += len(words[-1])
+        return words
+
     def frequency(self, word: str) -> int:
         """The word's count in jieba's dictionary, or 0."""
         return self._tokenizer.FREQ.get(word, 0)

@@ -46,7 +46,6 @@ def test_no_question_scans_a_table(kb, monkeypatch):
     kb.names.existing(["甲"])
     kb.names.search("甲乙丁", types=["Person"])
     kb.names.loose_occurrences("甲乙丁")
-    kb.names.holding("甲乙", 500)
     kb.names.with_core(["甲"])
     kb.names.entities_of(["甲"], 3, types=["Person"])
     kb.names.coded("600519")
@@ -156,7 +155,7 @@ def index_of(kb):
     with closing(sqlite3.connect(kb.path)) as connection:
         keys = dict(connection.execute("SELECT * FROM keys"))
         lists = {
-            gram: (count, sorted(keys[number] for number in grams.common([numbers])))
+            gram: (count, sorted(keys[number] for number in grams._read(numbers).tolist()))
             for gram, count, numbers in connection.execute("SELECT * FROM grams")
         }
         queries = (
