@@ -4,6 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from nsp_el.checking.findings import Finding as Finding
+    from nsp_el.checking.findings import check_kb as check_kb
+    from nsp_el.checking.sheet import merge_reviewed as merge_reviewed
+    from nsp_el.checking.sheet import write_findings as write_findings
     from nsp_el.detection.detector import Detector as Detector
     from nsp_el.errors import InputError as InputError
     from nsp_el.errors import KnowledgeBaseError as KnowledgeBaseError
@@ -74,6 +78,7 @@ _HOMES = {
     "DocumentRecord": "records.document",
     "Entity": "records.entity",
     "EntityGraph": "reporting.graph",
+    "Finding": "checking.findings",
     "Gap": "tasks.cloze",
     "GoldMention": "files.labelled",
     "InputError": "errors",
@@ -98,6 +103,7 @@ _HOMES = {
     "SpanDetector": "linking.pipeline",
     "TuningSettings": "tuning.settings",
     "Verdict": "tasks.results",
+    "check_kb": "checking.findings",
     "copy_starter": "kb.starter_copy",
     "discover_entities": "growing.discovering",
     "evaluate": "evaluation.evaluate",
@@ -109,12 +115,14 @@ _HOMES = {
     "fit": "fitting.fit",
     "import_file": "kb.importing",
     "learn_names": "fitting.names",
+    "merge_reviewed": "checking.sheet",
     "prepare_vectors": "linking.preparing",
     "read_labelled": "files.labelled",
     "read_texts": "files.inputs",
     "make_heads": "tuning.heads",
     "tune_classifier": "tuning.tune",
     "tune_linker": "tuning.tune",
+    "write_findings": "checking.sheet",
     "write_missing": "growing.missing",
     "write_report": "reporting.writing",
 }

@@ -19,7 +19,7 @@ does not explain an argument, `help()` does. `python scripts/make_api_reference.
 SECTIONS = {
     "Linking": ("linking", "detection", "retrieval", "ranking", "scoring"),
     "Names": ("names",),
-    "Knowledge bases": ("kb", "growing", "reporting"),
+    "Knowledge bases": ("kb", "checking", "growing", "reporting"),
     "Records": ("records", "files"),
     "Fitting and measuring": ("fitting", "evaluation"),
     "Other tasks": ("tasks", "tuning"),
