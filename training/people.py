@@ -2,7 +2,7 @@
 
 It reads the model-written, model-labelled stories in written/people, and runs no model. Writers avoid giving
 two people one surname, and these stories are short. So each is also copied with its surnames drawn from a
-few, with its paragraphs further apart, and after other stories, as a chapter of a book would be.
+few, with its paragraphs further apart, and after other stories and itself, as a chapter of a book would be.
 """
 
 import json
@@ -19,13 +19,17 @@ from nsp_el.discourse.other_names import OtherName
 from nsp_el.discourse.resolution import Options, choose, first_round, second_round
 from nsp_el.records.document import DocumentRecord, MentionRecord
 from nsp_el.records.results import Document
-from nsp_el.text.person_names import is_surname_form, split_name
+from nsp_el.text.person_names import FAMILIAR, FOREIGN, GIVEN, PET, TITLED, is_surname_form, split_name
 
 WEIGHTS = Path(__file__).parents[1] / "nsp_el" / "discourse" / "weights.json"
 _MARK = re.compile(r"\[([^\]|]+)(?:\|([^\]]+))?\]")  # [full name], [other name|full name] or [other name|-]
 _SURNAMES = "王李张刘陈杨黄赵吴周徐孙"
+_FILLER = "……\n"
 _COPIES = 24
 _PULL = 0.1  # towards zero, for each copy of the stories
+# The stories are too few to be trusted with a clue's sign. Every clue but these counts against a person.
+_FOR = ("age_fits", "called_so", "job_fits", "job_nearby", "sex_fits", "speaks_next_to_it")
+_KINDS = (FAMILIAR, FOREIGN, GIVEN, PET, TITLED)
 
 Story = tuple[Cast, list[OtherName], list[str]]  # with the full name that each reference means
 
@@ -42,11 +46,13 @@ def copies(marked: Sequence[str], chance: random.Random) -> Iterator[tuple[str, 
         for story in marked:
             surnames = _SURNAMES[: chance.choice((4, 8, 12))]
             earlier = chance.sample([one for one in marked if one != story], chance.choice((0, 0, 2, 4)))
-            gap = "\n" + "……\n" * chance.choice((0, 0, 20, 100))
-            story = story.replace("\n", gap)
             if copy % 2:
                 story, *earlier = (_with_surnames(one, surnames, chance) for one in (story, *earlier))
-            yield gap.join([*earlier, ""]), story
+            extras = [mark[0] for one in earlier for mark in _MARK.finditer(one) if not mark[2]]
+            earlier += [story] * chance.choice((0, 0, 1, 4))
+            chance.shuffle(earlier)
+            before = "".join(one + _FILLER * chance.choice((100, 1000, 4000)) for one in earlier)
+            yield before, _spread(story, extras, chance)
 
 
 def read(earlier: str, marked: str) -> Story:
@@ -85,8 +91,9 @@ def fit(options: Sequence[Options], answers: Sequence[str]) -> dict[str, float]:
         slope[right] -= 1
         return (totals - scores[right]).sum() + pull @ weights / 2, slope @ values + pull
 
-    fitted = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
-    return {name: round(float(weight), 2) for name, weight in zip(names, fitted, strict=True)}
+    bounds = [(None, None) if name in _KINDS else (0, None) if name in _FOR else (None, 0) for name in names]
+    fitted = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    return {name: round(float(weight), 2) + 0.0 for name, weight in zip(names, fitted, strict=True)}
 
 
 def fit_rounds(marked: Sequence[str]) -> dict[str, dict[str, float]]:
@@ -101,6 +108,16 @@ def fit_rounds(marked: Sequence[str]) -> dict[str, dict[str, float]]:
         for one in second_round(references, choose(references, some, first), cast)
     ]
     return {"first": first, "second": fit(options, answers)}
+
+
+def _spread(story: str, extras: Sequence[str], chance: random.Random) -> str:
+    """The story with gaps between some paragraphs, in which one of the `extras` may be named in passing."""
+    half, lines = _FILLER * chance.choice((0, 0, 30, 200)), []
+    for line in story.splitlines(keepends=True):
+        lines.append(line)
+        if half and chance.random() < 0.3:
+            lines += [half, chance.choice(extras) if extras and chance.random() < 0.2 else "", half]
+    return "".join(lines)
 
 
 def _with_surnames(story: str, surnames: str, chance: random.Random) -> str:

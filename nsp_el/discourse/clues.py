@@ -9,53 +9,81 @@ from nsp_el.discourse.cast import Person
 from nsp_el.records.document import MentionRecord
 from nsp_el.records.results import Span
 from nsp_el.text.introductions import job_word
+from nsp_el.text.lexicon import lexicon
 from nsp_el.text.normalise import simplify
-from nsp_el.text.person_names import FAMILIAR, TITLED, NameForm, jobs_called, sex_of, words
+from nsp_el.text.person_names import (
+    FAMILIAR,
+    FOREIGN,
+    GIVEN,
+    TITLED,
+    NameForm,
+    age_of,
+    jobs_called,
+    sex_of,
+    words,
+)
 
-_FAR = 5000  # characters, beyond which all distances are alike
+_FAR = 20_000  # characters, beyond which all distances are alike
+_PARAGRAPH = 200  # characters of one in which a speaker is looked for
 _SENIOR = re.compile("长|书记|主任|主席|总|教授|老板|掌柜|经理|将|政委")
-_STRANGER = re.compile(r"(?:[位个名]|\w的)$")  # 一位王先生, 传达室的老刘
+_INDEFINITE = re.compile(r"(?:(?<![这那])[位个名]|[男女]子|[市村居]民)$")  # 一位王先生
+_SAME_CLAUSE = re.compile(r"[\w、]*")
 _SAME_SENTENCE = re.compile("[^。！？!?；：“”「」\n]*")
-# What stands between a speaker's name and a name in their speech, when the speaker comes first or last.
-_SPEAKER_FIRST = re.compile("[^。！？\n：“”「」]{0,24}(?:：|。?[“「]|：[“「])[^：\n”」]{0,50}")
-_SPEAKER_LAST = re.compile("[^“”「」\n]{0,60}[”」]")
+_OPEN_QUOTE = re.compile("[“「][^”」]*$")
+_SUBJECT_AFTER = "\n”」。！？，,"
 
 
 def clues(mention: MentionRecord, person: Person, form: NameForm, places: Sequence[Span]) -> dict[str, float]:
     """What speaks for or against the `person`, who is surely named at the sorted `places`."""
     found = {form.kind: 1.0, **_title_clues(person, form), **_place_clues(mention, places)}
-    if form.kind in (TITLED, FAMILIAR):
-        before = simplify(mention.around(8, 0)[0])
-        job = job_word(before)
-        found["stranger"] = bool(_STRANGER.search(before) or (job and not _holds(person, {job})))
+    if form.kind in (TITLED, FAMILIAR):  # anyone of the surname may be meant
+        found |= _stranger_clues(mention, person)
         found["surname_distance"] = found["distance"]
         found["surname_not_yet_named"] = found["not_yet_named"]
-    return found
+        found["surname_seldom_named"] = 1 / person.count
+    return found | (_speech_clues(mention, places) if form.kind != GIVEN else {})
 
 
 def _title_clues(person: Person, form: NameForm) -> dict[str, float]:
     sex, is_senior = math.tanh(person.sex / 1.5), any(map(_SENIOR.search, person.jobs))
-    if form.kind == FAMILIAR:
-        age = {"老": 1, "小": -1}.get(form.title, 0)
-        return {"age_fits_job": age * is_senior, "old_and_a_woman": max(0, age) * max(0.0, -sex)}
+    age = age_of(form.title) * math.tanh(person.age + is_senior / 2)
+    found = {"age_fits": max(0.0, age), "age_differs": max(0.0, -age)}
     if jobs := jobs_called(form.title):
         holds = _holds(person, jobs)
-        return {
+        nearby = sum(any(job in one for job in jobs) for one in person.sentences)
+        return found | {
             "job_fits": holds,
             "job_differs": bool(person.jobs) and not holds,
-            "job_nearby": not holds and any(job in one for job in jobs for one in person.sentences),
+            "job_nearby": (not holds) * min(1.0, nearby / math.sqrt(1 + len(person.sentences))),
+            "office_differs": bool(person.jobs) and not holds and len(jobs) == 1,
+            "no_deputy": holds and form.title[0] == "副" and not _holds(person, {form.title}),
+            "job_of_the_young": (not holds) * max(0.0, -math.tanh(person.age)),
         }
+    if form.title == "老" or (form.kind == FOREIGN and not form.title):
+        found["blunt_to_a_woman"] = max(0.0, -sex)
     fit = sex * sex_of(form.title)
-    return {
+    return found | {
         "sex_fits": max(0.0, fit),
         "sex_differs": max(0.0, -fit),
-        "wife": form.title in words("wife"),
-        "polite_to_a_senior": bool(form.title) and is_senior,
+        "wife": form.kind == TITLED and form.title in words("wife"),
     }
 
 
 def _holds(person: Person, jobs: frozenset[str] | set[str]) -> bool:
     return any(job in held for job in jobs for held in person.jobs)
+
+
+def _stranger_clues(mention: MentionRecord, person: Person) -> dict[str, float]:
+    """Someone new is introduced, as in 一位王先生, 司机老刘 and 传达室的老刘."""
+    before = simplify(mention.around(8, 0)[0])
+    job = job_word(before)
+    tags = (
+        [lexicon().tag(word) for word in lexicon().cut(before[:-1])[0][-2:]] if before.endswith("的") else []
+    )
+    return {
+        "introduced": bool(_INDEFINITE.search(before) or (job and not _holds(person, {job}))),
+        "from_a_workplace": bool(tags) and tags[-1][:1] in ("n", "j", "") and "v" not in tags,
+    }
 
 
 def _place_clues(mention: MentionRecord, places: Sequence[Span]) -> dict[str, float]:
@@ -68,6 +96,29 @@ def _place_clues(mention: MentionRecord, places: Sequence[Span]) -> dict[str, fl
     return {
         "distance": math.log1p(min(behind, 2 * ahead, _FAR) / 100),
         "not_yet_named": not index,
+        "same_clause": any(map(_SAME_CLAUSE.fullmatch, (before, after))),
         "same_sentence": any(map(_SAME_SENTENCE.fullmatch, (before, after))),
-        "speaker": bool(_SPEAKER_FIRST.fullmatch(before) or _SPEAKER_LAST.fullmatch(after)),
     }
+
+
+def _speech_clues(mention: MentionRecord, places: Sequence[Span]) -> dict[str, float]:
+    """A name in speech is not the speaker's own. It is often that of whoever spoke before, or answers."""
+    text, start = mention.text, mention.span[0]
+    if not _is_spoken(text, start):
+        return {}
+    found = {}
+    for first, last in places[
+        slice(*(bisect_left(places, (start + at,)) for at in (-_PARAGRAPH, _PARAGRAPH)))
+    ]:
+        if (not first or text[first - 1] in _SUBJECT_AFTER or text[first - 1].isspace()) and not _is_spoken(
+            text, first
+        ):
+            between = text[last:start] if first < start else text[start:first]
+            breaks = len(re.findall(r"\n\s*", between))
+            if breaks < 2:
+                found["speaks_next_to_it" if breaks else "speaker"] = 1.0
+    return found
+
+
+def _is_spoken(text: str, offset: int) -> bool:
+    return bool(_OPEN_QUOTE.search(text[max(0, offset - _PARAGRAPH) : offset].rpartition("\n")[2]))

@@ -1,20 +1,31 @@
-"""Find the other names of a document's people, such as 建国, 老周 and 周主任, and tell them from words."""
+"""Tell which mentions are other names of a document's people, as 建国, 老周 and 周主任 are of 周建国."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from nsp_el.discourse.cast import Cast, Person, exact_entities, is_person, person_probability
 from nsp_el.records.document import DocumentRecord, MentionRecord
 from nsp_el.text.lexicon import lexicon
 from nsp_el.text.normalise import normalise, simplify
-from nsp_el.text.person_names import FOREIGN, PET, TITLED, NameForm, titles_at
+from nsp_el.text.person_names import (
+    FAMILIAR,
+    FOREIGN,
+    GIVEN,
+    PET,
+    TITLED,
+    NameForm,
+    title_after,
+)
 
 # The model's probability of a person that a form needs, if it could also be something else.
-_LIKELY_PERSON = 0.3
+LIKELY_PERSON = 0.3
 _COMMON = 200  # uses in jieba's corpus, which tags many such words as names: 文明, 光明
 _FUNCTION_TAGS = ("p", "c", "d", "r", "v")  # as of the surnames 向, 于, 和 and 来
-_LONGEST_FORM = 8
+_EVERYDAY = 2000  # likewise: 老师 and 小区 name no one, whoever has the surname 师 or 区
+_CLAUSE_START = re.compile(r"(?:^|\W)$")
+# What follows someone who is spoken to, or speaks, or acts, and seldom follows a word such as 向前.
+_AFTER_A_NAME = re.compile("[，！？,!?…啊呀说问道笑听想看就也又却还才已正便把从对给不没]")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,68 +40,17 @@ class OtherName:
     is_alias: bool = False
 
 
-def propose_other_names(record: DocumentRecord, cast: Cast) -> list[MentionRecord]:
-    """A new mention for each span of the window that is spelt like another name of one of the `cast`."""
-    text, (offset, stop) = record.document.text, record.window
-    window = simplify(text[offset:stop]) if cast.people else ""
-    firsts = {name[0] for name in (*cast.by_form, *cast.by_surname)}
-    spans = {
-        (offset + start, offset + end)
-        for start, character in enumerate(window)
-        if character in firsts and not character.isascii()
-        for end in _ends(window, start, cast)
-    }
-    return [MentionRecord(text, span) for span in sorted(spans - {one.span for one in record.mentions})]
-
-
-def add_other_names(record: DocumentRecord, proposed: Sequence[MentionRecord], cast: Cast) -> None:
-    """Add those of the `proposed` mentions, which the model has typed, that name a person.
-
-    One takes the place of a mention inside it, as 老周 does of 周, but yields to a longer name, as 建国 does
-    to 王建国 and 建国路.
-    """
-    owners = {offset: mention for mention in record.mentions for offset in range(*mention.span)}
-    for mention in sorted(proposed, key=lambda one: one.span[0] - one.span[1]):
-        overlapped = {owners[offset] for offset in range(*mention.span) if offset in owners}
-        if all(_gives_way(other, mention, cast) for other in overlapped) and _people_named(mention, cast):
-            for other in overlapped:
-                record.mentions.remove(other)
-                for offset in range(*other.span):
-                    del owners[offset]
-            owners |= dict.fromkeys(range(*mention.span), mention)
-            record.mentions.append(mention)
-    record.mentions.sort(key=lambda mention: mention.span)
-
-
-def take_references(record: DocumentRecord, cast: Cast) -> list[OtherName]:
+def take_other_names(record: DocumentRecord, cast: Cast) -> list[OtherName]:
     """The mentions whose meaning the document decides. They lose the candidates that they had."""
-    references = list(filter(None, (_reference(mention, cast) for mention in record.mentions)))
+    references = list(filter(None, (_other_name(mention, cast) for mention in record.mentions)))
     for reference in references:
         reference.mention.candidates = []
     return references
 
 
-def _ends(window: str, start: int, cast: Cast) -> Iterator[int]:
-    for end in range(start + 1, min(len(window), start + _LONGEST_FORM) + 1):
-        if window[start:end] in cast.by_form:
-            yield end
-        if window[start:end] in cast.by_surname:
-            yield from (end + len(title) for title in titles_at(window, end))
-
-
-def _gives_way(detected: MentionRecord, proposed: MentionRecord, cast: Cast) -> bool:
-    (start, end), (own_start, own_end) = detected.span, proposed.span
-    if detected.key in cast.people or (len(detected.key) > 1 and exact_entities(detected)):
-        return False
-    if own_start <= start and end <= own_end:
-        return True
-    # A title is no part of a given name, or of a foreign one: 满仓哥.
-    return start == own_start and any(form.kind != TITLED for form in cast.bearers(detected.key).values())
-
-
-def _reference(mention: MentionRecord, cast: Cast) -> OtherName | None:
+def _other_name(mention: MentionRecord, cast: Cast) -> OtherName | None:
     entities = exact_entities(mention)
-    if not (people := _people_named(mention, cast)):
+    if mention.key in cast.people or not (people := people_named(mention, cast)):
         return None
     ids = {entity.id for entity in entities}
     listed = {
@@ -98,7 +58,7 @@ def _reference(mention: MentionRecord, cast: Cast) -> OtherName | None:
         for person, form in people.items()
         if any(entity.id in ids for entity in exact_entities(person.mentions[-1]))
     }
-    if len(entities) > len(listed) and person_probability(mention) < _LIKELY_PERSON:
+    if len(entities) > len(listed) and person_probability(mention) < LIKELY_PERSON:
         return None  # the KB has something else of this name
     if listed:
         return OtherName(mention, listed, is_alias=True)
@@ -115,25 +75,39 @@ def _is_introduced_first(mention: MentionRecord, person: Person, form: NameForm)
     return form.kind == FOREIGN and start < mention.span[0] and mention.key not in before
 
 
-def _people_named(mention: MentionRecord, cast: Cast) -> dict[Person, NameForm]:
+def people_named(mention: MentionRecord, cast: Cast) -> dict[Person, NameForm]:
     """Those of whom the mention could be another name, if it names a person here at all."""
-    people = cast.bearers(mention.key)
-    if people and person_probability(mention) < _LIKELY_PERSON:
-        return {person: form for person, form in people.items() if not _could_be_words(mention, form)}
+    people, is_likely = {}, person_probability(mention) >= LIKELY_PERSON
+    for person, form in cast.bearers(mention.key).items():
+        if form.kind in (FAMILIAR, PET) and lexicon().frequency(mention.key) >= _EVERYDAY:
+            continue
+        if is_likely or not _could_be_words(mention, form):
+            is_bare = form.kind in (GIVEN, FOREIGN) and not form.title
+            people[person] = (
+                replace(form, title=title_after(simplify(mention.around(0, 5)[1]))) if is_bare else form
+            )
     return people
 
 
 def _could_be_words(mention: MentionRecord, form: NameForm) -> bool:
     """Whether there is another way to read the span, as in 小米, 高总价 and 由于老师."""
-    key, words = mention.key, lexicon()
-    if form.kind == PET or (form.kind == TITLED and len(form.title) == 1):
+    key, (before, after) = mention.key, map(simplify, mention.around(1, 1))
+    frequency, starts_clause = lexicon().frequency(key), _CLAUSE_START.search(before)
+    is_subject = starts_clause and _AFTER_A_NAME.match(after)
+    if form.kind == PET:
         return True
-    if form.kind == TITLED and words.tag(key[0]) in _FUNCTION_TAGS:
-        return True
-    is_name = words.tag(key).startswith("nr") and (form.kind == FOREIGN or words.frequency(key) < _COMMON)
-    if words.frequency(key) >= _COMMON / 4 and not is_name:
-        return True
+    if form.kind == TITLED and (len(form.title) == 1 or lexicon().tag(key[0]) in _FUNCTION_TAGS):
+        return bool(frequency) or not is_subject
+    may_be_subject = starts_clause and frequency < _EVERYDAY / 2 and is_cut_out(mention)
+    if (is_subject or may_be_subject) and (form.kind == GIVEN or form.title in ("老", "小")):
+        return False
+    is_name = lexicon().tag(key).startswith("nr") and (form.kind == FOREIGN or frequency < _COMMON)
+    return (frequency >= _COMMON / 4 and not is_name) or not is_cut_out(mention)
+
+
+def is_cut_out(mention: MentionRecord) -> bool:
+    """Whether no word of the dictionary crosses an end of the mention."""
     before, after = map(simplify, mention.around(6, 6))
-    pieces, inside_guesses = words.cut(before + key + after)
+    pieces, inside_guesses = lexicon().cut(before + mention.key + after)
     cuts = {0, *accumulate(map(len, pieces)), *inside_guesses}
-    return not cuts.issuperset((len(before), len(before) + len(key)))
+    return cuts.issuperset((len(before), len(before) + len(mention.key)))

@@ -18,8 +18,7 @@ from nsp_el.discourse.other_names import OtherName
 from nsp_el.maths import softmax
 from nsp_el.records.document import CandidateRecord
 from nsp_el.records.results import Span
-from nsp_el.text.normalise import simplify
-from nsp_el.text.person_names import FAMILIAR, FOREIGN, GIVEN, titles_at
+from nsp_el.text.person_names import FAMILIAR, GIVEN
 
 Options = dict[Person, dict[str, float]]  # each person's clues
 Choice = dict[Person, float]  # each person's probability. They fall short of 1 by that of no one.
@@ -27,6 +26,7 @@ Choice = dict[Person, float]  # each person's probability. They fall short of 1 
 _ALIAS = 4.0  # log-odds that are added where the KB lists the name for the person
 _SURE = 0.8  # the probability from which another name puts its person in view
 _LEAST = 0.01  # the probability below which an entity is not worth showing, unless it is the best
+_MEMORY = 20  # the most that a name's uses in earlier windows count for
 _OPPOSITE = {"老": "小", "小": "老"}
 
 
@@ -37,21 +37,26 @@ def resolve(references: Sequence[OtherName], cast: Cast) -> None:
     for reference, choice in zip(references, second, strict=True):
         _take_over_candidates(reference, choice)
     for person, places in _sure_places(references, second).items():
-        person.places = sorted([*person.places, *(span for span, _ in places)])
+        for span, _ in places:
+            cast.add_place(person, span)
 
 
 def first_round(references: Sequence[OtherName]) -> list[Options]:
     """Each reference's clues, from the full names alone."""
     for reference in references:
         (person, form), *others = reference.people.items()
-        if not others and form.kind in (GIVEN, FOREIGN):  # 建国书记 tells whom 周书记 means
-            following = titles_at(simplify(reference.mention.around(0, 5)[1]), 0)
-            person.note_title(form.title or next((title for title in following if len(title) > 1), ""))
+        if not others and form.kind == GIVEN:  # 建国书记 tells whom 周书记 means
+            person.note_context(reference.mention)
     return [_options(reference, {}) for reference in references]
 
 
 def second_round(references: Sequence[OtherName], first: Sequence[Choice], cast: Cast) -> list[Options]:
     """Each reference's clues, given the `first` choices, which the cast keeps count of from now on."""
+    for key, people in {one.mention.key: one.people for one in references}.items():
+        if cast.uses[key] > _MEMORY:  # so that 李书记 can come to mean a successor
+            for person in people:
+                person.called[key] *= _MEMORY / cast.uses[key]
+            cast.uses[key] = _MEMORY
     for reference, choice in zip(references, first, strict=True):
         cast.uses[reference.mention.key] += 1
         for person, probability in choice.items():
@@ -88,10 +93,10 @@ def _options(reference: OtherName, others: Mapping[Person, list[tuple[Span, str]
         places = [*person.places, *(span for span, key in others.get(person, ()) if key != mention.key)]
         options[person] = clues(mention, person, form, sorted(places))
     nearest = min(found["distance"] for found in options.values())
-    most = max(person.count for person in options)
+    counts = {person: person.count + len(others.get(person, ())) for person in options}
     for person, found in options.items():
         found["further_than_another"] = found["distance"] - nearest
-        found["rarer_than_another"] = math.log(most / person.count)
+        found["rarer_than_another"] = math.log(max(counts.values()) / counts[person])
     return options
 
 
@@ -111,12 +116,16 @@ def _take_over_candidates(reference: OtherName, choice: Choice) -> None:
     mention = reference.mention
     candidates: dict[str, CandidateRecord] = {}
     for person, probability in choice.items():
-        full = next((one for one in reversed(person.mentions) if one.span < mention.span), person.mentions[0])
+        full = min(
+            person.mentions, key=lambda one: (one.span > mention.span, abs(one.span[0] - mention.span[0]))
+        )
+        # The two doubts do not multiply, so that a name is linked if its likely full name is.
+        share = probability / max(probability, float(sum(full.chances)), _LEAST)
         if probability > 0.5:
             mention.full_name, mention.type, mention.type_chance = full.name, full.type, full.type_chance
         for candidate, chance in zip(full.candidates, full.chances, strict=True):
             new = CandidateRecord(replace(candidate.match, how="other name"), short_for=person.name)
-            candidates.setdefault(candidate.entity.id, new).in_view += probability * float(chance)
+            candidates.setdefault(candidate.entity.id, new).in_view += share * float(chance)
     ranked = sorted(candidates.values(), key=lambda one: -one.in_view)
     mention.candidates = ranked[:1] + [one for one in ranked[1:] if one.in_view >= _LEAST]
 

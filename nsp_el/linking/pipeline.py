@@ -13,7 +13,8 @@ from nsp_el.detection.detector import Detector
 from nsp_el.detection.tags import Tagging
 from nsp_el.discourse.cast import Cast
 from nsp_el.discourse.document_aliases import add_document_aliases
-from nsp_el.discourse.other_names import add_other_names, propose_other_names, take_references
+from nsp_el.discourse.name_spans import add_names, drop_titles, propose_names
+from nsp_el.discourse.other_names import take_other_names
 from nsp_el.discourse.resolution import resolve
 from nsp_el.duel_types import DUEL_TYPES
 from nsp_el.entity_types.examples import Example
@@ -229,13 +230,16 @@ class Pipeline:
         """Other names of people wait for the full names to be ranked, and then take over their answers."""
         references = {}
         for record, passage in passages.items():
+            chooses_spans = detects and record.document.spans is None
+            if chooses_spans:
+                drop_titles(record)
             casts[record].add_people(record)
-            if passage and detects and record.document.spans is None:
-                found = propose_other_names(record, casts[record])
+            if passage and chooses_spans:
+                found = propose_names(record, casts[record])
                 found = [mention for mention in found if not ranker.precedents.is_no_name(mention)]
                 self._observe(replace(record, mentions=found), passage, None)
-                add_other_names(record, found, casts[record])
-            references[record] = take_references(record, casts[record])
+                add_names(record, found, casts[record])
+            references[record] = take_other_names(record, casts[record])
         ranker.rank(list(passages))
         for record, some in references.items():
             resolve(some, casts[record])
