@@ -9,11 +9,13 @@ import argparse
 import re
 import tempfile
 from collections import Counter, defaultdict
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 from sets import linking_scorer, print_markdown
 
-from nsp_el import Entity, KnowledgeBase, Linker
+from nsp_el import Entity, KnowledgeBase, Linker, discover_entities
 
 MARK = re.compile(r"\[([^\]|]+)(?:\|([^\]]+))?\]")
 NOBODY = "-"
@@ -50,6 +52,16 @@ def with_cast(text, marks, scorer, folder):
 def with_no_kb(text, marks, scorer, folder):
     mentions = Linker(KnowledgeBase(folder / "empty.db", create=True), scorer=scorer).link(text).mentions
     return [(one.start, one.end, one.full_name or one.text) for one in mentions]
+
+
+def with_discovery(text, marks, scorer, folder, parts=1):
+    """With `parts`, the text is cut into that many documents, most of which lack some of the full names."""
+    lines = text.splitlines(keepends=True)
+    texts = ["".join(lines[at * len(lines) // parts : (at + 1) * len(lines) // parts]) for at in range(parts)]
+    discover_entities(texts, kb := KnowledgeBase(folder / "new.db", create=True), scorer=scorer)
+    starts = accumulate(map(len, texts), initial=0)
+    found = ((start, link) for start, one in zip(starts, texts, strict=False) for link in links_of(one, kb, scorer))
+    return [(start + a, start + b, entity) for start, (a, b, entity) in found]
 
 
 def links_of(text, kb, scorer):
@@ -106,6 +118,7 @@ def row(label, counts):
 
 def main():
     methods = {"baseline": nearest_earlier, "cast": with_cast, "empty": with_no_kb}
+    methods |= {"discover": with_discovery, "discover-parts": partial(with_discovery, parts=5)}
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument(
         "chapters", nargs="*", type=Path, help="marked files; the default is fiction/*.txt"
