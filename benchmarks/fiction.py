@@ -60,7 +60,9 @@ def with_discovery(text, marks, scorer, folder, parts=1):
     texts = ["".join(lines[at * len(lines) // parts : (at + 1) * len(lines) // parts]) for at in range(parts)]
     discover_entities(texts, kb := KnowledgeBase(folder / "new.db", create=True), scorer=scorer)
     starts = accumulate(map(len, texts), initial=0)
-    found = ((start, link) for start, one in zip(starts, texts, strict=False) for link in links_of(one, kb, scorer))
+    found = (
+        (start, link) for start, one in zip(starts, texts, strict=False) for link in links_of(one, kb, scorer)
+    )
     return [(start + a, start + b, entity) for start, (a, b, entity) in found]
 
 

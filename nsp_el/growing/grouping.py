@@ -7,9 +7,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from nsp_el.growing.groups import NameGroup
+from nsp_el.growing.known_names import join_known_names
 from nsp_el.growing.namesakes import split_namesakes
 from nsp_el.growing.other_names import join_other_names
-from nsp_el.growing.short_names import join_defined_names, join_short_bodies, join_short_places
+from nsp_el.growing.short_names import (
+    join_defined_names,
+    join_placed_places,
+    join_short_bodies,
+    join_short_places,
+)
 from nsp_el.growing.uses import NameUse
 from nsp_el.text.name_parts import parts_of
 from nsp_el.text.normalise import letters_of
@@ -18,7 +24,13 @@ from nsp_el.text.normalise import letters_of
 def group_uses(uses: Iterable[NameUse]) -> list[NameGroup]:
     """One group for each thing, commonest first. A use such as 老王 that means no one for sure is in none."""
     groups = _by_stem(uses)
-    for join in (join_defined_names, join_short_places, join_short_bodies):
+    for join in (
+        join_defined_names,
+        join_placed_places,
+        join_short_places,
+        join_known_names,
+        join_short_bodies,
+    ):
         join(groups)
         groups = list(filter(None, groups))
     groups = split_namesakes(groups)

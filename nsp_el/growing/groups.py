@@ -1,7 +1,7 @@
 """The uses of names that are taken for one thing, and what they add up to."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -101,6 +101,25 @@ class NameGroup:
         self.uses += other.uses
         self.passing += other.passing
         other.uses, other.passing = [], []
+
+
+def settle(short: NameGroup, meant: Mapping[int, NameGroup], elsewhere: NameGroup | None) -> NameGroup | None:
+    """Give each use of `short` to the group that it means: `meant` by its text, or else `elsewhere`.
+
+    Its names become aliases only if every use means the same group, which is then returned.
+    """
+    fulls = {meant[use.text] for use in short.uses if use.text in meant}
+    unsettled = [use for use in short.uses if use.text not in meant]
+    if unsettled and elsewhere and len(fulls) <= 1:
+        fulls, unsettled = fulls | {elsewhere}, []
+    if len(fulls) == 1 and not unsettled and (full := fulls.pop()):
+        full.absorb(short)
+        return full
+    for use in short.uses:
+        if use.text in meant:
+            meant[use.text].passing.append(use)
+    short.uses = [use for use in short.uses if use.text not in meant]
+    return None
 
 
 def _best_first(statements: Iterable[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Things that share a name come apart when their texts give them different jobs or homes."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from nsp_el.growing.common_words import is_generic
@@ -13,6 +13,7 @@ from nsp_el.text.person_names import is_surname_form, jobs_called, words
 
 _LOCAL_PLACES = tuple("区县镇乡村路街园场")  # the kinds of place whose names recur from city to city
 MOST_BEARERS = 50  # of one name, which keeps the time linear
+_DOMINANT = 20  # times as many texts
 
 Named = Mapping[int, set[NameGroup]]  # by a text's number
 
@@ -127,6 +128,7 @@ def _split(group: NameGroup, known: Mapping[NameUse, Bearer]) -> list[NameGroup]
             possible or bearers, key=lambda bearer: (_agreement(one, bearer), len(bearer.texts))
         )
         chosen[use].add(one)
+    _take_back_strays(bearers, chosen, entities.values())
     in_text = {use.text: bearer for use, bearer in chosen.items()}
     parts = {bearer: NameGroup([]) for bearer in bearers}
     for use in group.uses:
@@ -136,6 +138,19 @@ def _split(group: NameGroup, known: Mapping[NameUse, Bearer]) -> list[NameGroup]
     for use in group.passing:
         parts[in_text.get(use.text, bearers[0])].passing.append(use)
     return list(parts.values())
+
+
+def _take_back_strays(
+    bearers: list[Bearer], chosen: dict[NameUse, Bearer], settled: Collection[Bearer]
+) -> None:
+    """In a novel of one text a line, a lone line that calls its hero a 病人 does not make a second person."""
+    sizes = Counter(chosen.values())
+    [(main, size)] = sizes.most_common(1)
+    for use, bearer in chosen.items():
+        has_a_life = bearer.homes or bearer.workplaces or bearer in settled
+        if sizes[bearer] * _DOMINANT <= size and not has_a_life:
+            chosen[use] = main
+    bearers[:] = [bearer for bearer in bearers if bearer in chosen.values()]
 
 
 def _agreement(one: Bearer, other: Bearer) -> int:

@@ -27,6 +27,7 @@ from nsp_el.text.person_names import (
 
 _MOST_STRAYS = 0.1  # the share of an alias's mentions that may seem to be someone else's
 _LEAST_ALONE = 3  # mentions that make an entity of someone who is only ever called 王婆 or 老孙
+_SMALL_CAST = 200  # people, among whom two seldom share a given name by accident
 
 Forms = Mapping[NameGroup, NameForm]
 
@@ -66,6 +67,7 @@ class People:
         for person in filter(lambda one: is_full_name(one.key), self._texts):
             for piece in {*untitled_forms(person.key), *(split_name(person.key) or ())[:1]}:
                 self._by_piece[piece].append(person)
+        self.is_small = len(self._texts) <= _SMALL_CAST
         self._companions: dict[NameGroup, set[NameGroup]] = {}
 
     def forms_of(self, key: str) -> Forms:
@@ -85,6 +87,9 @@ class People:
             chosen = [person for person in present if use.full_name in person.keys]
             return chosen or [person for person in present if forms[person].kind in (GIVEN, FOREIGN)]
         others = here - {short}
+        if len(forms) == 1 and next(iter(forms.values())).kind in (GIVEN, FOREIGN):
+            # So rare a name needs less: 秀兰 in its text is enough, for a person who is named with 林秀兰.
+            others |= {one for other in others for one in self.forms_of(other.key)}
         tied = [
             one for one, form in forms.items() if self._fits(one, form) and others & self._company_of(one)
         ]
@@ -133,7 +138,7 @@ def _only_bearer(
         [(person, form)] = forms.items()
         # A foreign surname or a given name is rare enough to be the same person's in any text.
         if _is_last_name(key, person, form) or (
-            sure and form.kind in (GIVEN, FOREIGN) and not is_full_name(key)
+            (sure or cast.is_small) and form.kind in (GIVEN, FOREIGN) and not is_full_name(key)
         ):
             return person
     if len(sure) != 1:

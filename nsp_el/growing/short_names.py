@@ -8,13 +8,14 @@ from itertools import groupby
 from pathlib import Path
 
 from nsp_el.growing.common_words import is_generic
-from nsp_el.growing.groups import NameGroup
+from nsp_el.growing.groups import NameGroup, settle
 from nsp_el.growing.statements import ORGANISATION
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.names.judge import judge
 from nsp_el.names.matcher import NameMatcher
 from nsp_el.records.entity import Entity
-from nsp_el.text.name_parts import is_region, parts_of, place_parts
+from nsp_el.text.introductions import are_apart, regions_in
+from nsp_el.text.name_parts import parts_of, place_parts
 from nsp_el.text.normalise import letters_of
 
 _RIVALS = 4  # full names that are weighed for one short name
@@ -22,6 +23,7 @@ _SURE = 0.8  # the matcher's chance, for two names that share no text
 # The judge's log-odds that are needed. A text that has both names vouches for a doubtful pair. A company's
 # legal name is seldom used twice, so a name that is like it is seldom another thing's.
 _ALIKE, _ALIKE_IN_ONE_TEXT, _LIKE_A_LEGAL_NAME = 0.0, -1.0, -3.0
+_BRAND, _TRADE = 3, 2  # characters. A name longer than a brand has its trade already.
 _DEPARTMENT = re.compile(".(?:[厅室局司处部院所会系队馆站]|中心|中学|小学)$")
 _LEVEL = re.compile("^(?:中共)?(?:中央|国家|全国|[省市县区镇乡村州])?")
 
@@ -37,9 +39,24 @@ def join_defined_names(groups: Sequence[NameGroup]) -> None:
         if not meant:
             continue
         keys, full = group.keys, next(iter(meant.values()))
-        _settle(group, meant, elsewhere=None if is_generic(group.key) else full)
+        settle(group, meant, elsewhere=None if is_generic(group.key) else full)
         if not group:
             owners.update(dict.fromkeys(keys, full))
+
+
+def join_placed_places(groups: Sequence[NameGroup]) -> None:
+    """Join a place that is written after its region, as in 英国伦敦, to the place."""
+    places = {key: group for group in groups if group.is_place for key in group.keys}
+    placed: dict[NameGroup, list[tuple[NameGroup, str]]] = defaultdict(list)
+    for key, group in places.items():
+        region, rest = _split_off_region(key)
+        if key == group.key and region and rest in places:
+            placed[places[rest]].append((group, region))
+    for place, some in placed.items():
+        # 北京朝阳区 and 长春朝阳区 are two places.
+        if place and not any(are_apart(region, other) for _, region in some for _, other in some):
+            for group, _ in some:
+                place.absorb(group)
 
 
 def join_short_places(groups: Sequence[NameGroup]) -> None:
@@ -78,6 +95,12 @@ def join_short_bodies(groups: Sequence[NameGroup]) -> None:
             )
 
 
+def _split_off_region(key: str) -> tuple[str, str]:
+    """The country, province or city that a name starts with, and the rest. The first may be empty."""
+    region = next((one for one in regions_in(key)[:1] if key.startswith(one)), "")
+    return region, key[len(region) :].lstrip("省市·") if region else key
+
+
 def _join_one(short: NameGroup, rivals: Sequence[Rival]) -> NameGroup | None:
     """Join `short` to the rivals that it is short for. Return the one that took all of it, if any did."""
     texts, apart = short.texts, {key for use in short.uses for key in use.listed_with}
@@ -98,7 +121,7 @@ def _join_one(short: NameGroup, rivals: Sequence[Rival]) -> NameGroup | None:
             if not is_local and (shared or chances[full] >= _SURE):
                 elsewhere = full
     meant = dict(_only_one_each(fulls))
-    return _settle(short, meant, elsewhere=elsewhere if len(fulls) == 1 else None)
+    return settle(short, meant, elsewhere=elsewhere if len(fulls) == 1 else None)
 
 
 def _only_one_each(fulls: Mapping[NameGroup, set[int]]) -> Iterator[tuple[int, NameGroup]]:
@@ -117,32 +140,17 @@ def _may_shorten(short: str, full: str) -> bool:
     letters = iter(other.stem)
     if own.branch != other.branch or not all(letter in letters for letter in own.stem):
         return False
-    tail = other.stem.partition(own.stem)[2]
-    if _DEPARTMENT.search(tail) or is_region(tail) or f"({short}" in full:
+    head, _, tail = other.stem.partition(own.stem)
+    if _DEPARTMENT.search(tail) or regions_in(tail) or f"({short}" in full:
         return False  # 国务院 only owns 国务院办公厅, as 家乐福 does 家乐福中国
     if own.marks and other.group and "股份" not in full:
         return False  # a stock, and the group that holds it
-    if own.stem in other.stem or other.legal_form:
+    if own.stem in other.stem and not other.legal_form:
+        # Only a region may go before the name, and only a trade or 集团 after it: 日本日产汽车.
+        longest_tail = _TRADE if len(own.stem) <= _BRAND else 0
+        return len(tail.removesuffix("集团")) <= longest_tail and (
+            not head or bool(_split_off_region(head)[0])
+        )
+    if other.legal_form:
         return True
     return len(other.stem) - len(own.stem) > 1 and _LEVEL.sub("", other.core)[:1] in own.stem
-
-
-def _settle(
-    short: NameGroup, meant: Mapping[int, NameGroup], elsewhere: NameGroup | None
-) -> NameGroup | None:
-    """Give each use of `short` to the group that it means: `meant` by its text, or else `elsewhere`.
-
-    Its names become aliases only if every use means the same group, which is then returned.
-    """
-    fulls = set(meant.values())
-    unsettled = [use for use in short.uses if use.text not in meant]
-    if unsettled and elsewhere and len(fulls) <= 1:
-        fulls, unsettled = fulls | {elsewhere}, []
-    if len(fulls) == 1 and not unsettled and (full := fulls.pop()):
-        full.absorb(short)
-        return full
-    for use in short.uses:
-        if use.text in meant:
-            meant[use.text].passing.append(use)
-    short.uses = [use for use in short.uses if use.text not in meant]
-    return None

@@ -7,7 +7,7 @@ from nsp_el.growing.common_words import is_generic
 from nsp_el.records.results import Mention
 from nsp_el.text.introductions import are_apart, regions_in, stated_home, stated_job
 from nsp_el.text.lexicon import lexicon
-from nsp_el.text.name_parts import place_parts
+from nsp_el.text.name_parts import is_region, place_parts
 from nsp_el.text.normalise import normalise, normalise_with_offsets
 
 PERSON, PLACE, ORGANISATION = "Person", "Location", "Organization"
@@ -15,6 +15,7 @@ BODIES = (ORGANISATION, "Brand", "Website")
 
 _REACH = 80  # characters that are read on each side of a name
 _NEIGHBOURS = 8  # mentions that are looked at on each side of it
+_WORKPLACE_GAP = 3  # the most characters between two names in one job
 _BRACKETS = r"(?:[》”」\"]? ?\([^()]*\))*"
 # 是一家做电池的公司, 是国内最大的电池厂. Without the classifier or 的, 是 mostly starts a remark: 是不会同意.
 _KIND = re.compile(
@@ -29,7 +30,7 @@ _KIND_BEFORE = re.compile(
     r"\w{2,10}(?:(?:制造|生产|供应|运营|开发|服务|零售|厂)商|巨头|龙头(?:企业)?)(?=[“「\"]?$)"
 )
 _SEAT = re.compile(
-    rf"^{_BRACKETS}(?:[^。;]{{0,30}},)?(?:总部)?(?:位于|地处|坐落[于在]|设在|隶属于?)(\w{{2,16}}?)的?(?=[,。;]|$)"
+    rf"^{_BRACKETS}(?:[^。;]{{0,30}},)?(?:总部)?(?:位于|地处|坐落[于在]|设在|隶属于?)(\w{{2,16}})(?<!的)(?=[,。;]|$)"
 )
 _SEAT_BEFORE = re.compile(r"(?:位于|地处|坐落[于在])(\w{2,12})的$")
 
@@ -50,6 +51,10 @@ def stated_at(text: str, mentions: Sequence[Mention], at: int) -> tuple[str, str
     stop = min(next(rivals, len(text)), mention.end + _REACH)
     before = normalise(text[max(0, mention.start - _REACH // 4) : mention.start].rpartition("\n")[2])
     after = normalise(text[mention.end : stop].partition("\n")[0])
+    if stop < len(text) and "\n" not in text[mention.end : stop]:
+        after += "…"  # which keeps a phrase that was cut short from being taken for a whole one
+    if is_region(normalise(mention.text)):  # what a text says of 中国 is a remark, and no definition
+        return "", ""
     seat = _SEAT.match(after) or _SEAT_BEFORE.search(before)
     role, home = (_as_written(one, text, mention) for one in (_role(before, after), seat[1] if seat else ""))
     return role, home or (earlier[-1].text if earlier and _lies_in(mention, earlier[-1]) else "")
@@ -64,7 +69,19 @@ def _with_whole_names(job: str, text: str, person: Mention, earlier: Sequence[Me
     people = [at for at, one in enumerate(inside) if one.type == PERSON]
     if people and text[inside[people[-1]].end] != "的":  # 李强的秘书 is a job
         start, inside = inside[people[-1]].end, inside[people[-1] + 1 :]
-    return text[inside[0].start if inside else start : person.start] or job
+    # In 加沙危机加剧巴勒斯坦总统府发言人, a heading has run into the sentence.
+    gaps = [at for at in range(1, len(inside)) if inside[at].start - inside[at - 1].end > _WORKPLACE_GAP]
+    if inside := inside[max(gaps, default=0) :]:
+        return text[inside[0].start : person.start]
+    job = text[start : person.start] or job
+    clause, _, rest = job.rpartition("的")
+    return job if regions_in(normalise(clause)) or _is_workplace(clause) else rest
+
+
+def _is_workplace(clause: str) -> bool:
+    """社区诊所 is, before 的牙医. 关系密切 is not."""
+    words = lexicon().cut(normalise(clause))[0]
+    return len(clause) > 2 and not lexicon().tag(words[-1]).startswith(("a", "v", "t"))
 
 
 def _lies_in(mention: Mention, before: Mention) -> bool:

@@ -148,7 +148,7 @@ def _is_defined_as(text: str, full: Mention, short: Mention) -> bool:
         return False
     if key.isascii() != full.text.isascii():
         return not is_region(key) and (full.type == PERSON) == (short.type == PERSON)
-    is_shorter = 2 * len(key) <= len(full.text) and not parts_of(key).legal_form
+    is_shorter = 2 * len(key) < len(full.text) and not parts_of(key).legal_form
     return is_shorter and full.type in BODIES and short.type != PERSON and not is_region(key)
 
 
