@@ -2,7 +2,10 @@
 
 Each set is linked with its own KB, and again with the KB that `kb discover` writes from its texts. Of the
 mentions that the first run links, two are a true pair if it gives them one entity. The baseline pairs the
-mentions that are spelt alike. `--show` prints the names that were joined wrongly or left apart.
+names that are spelt alike, as the linker finds them with no KB. `--show` prints where the runs differ.
+
+The articles' KB was merged from several, and has 美国 three times over. So pairs are also judged with its
+entities of one name taken for one.
 """
 
 import json
@@ -19,12 +22,10 @@ from nsp_el import KnowledgeBase, Linker, discover_entities
 SETS = {"finance": "dev.jsonl", "articles": "texts.jsonl", "taiwan": "dev.jsonl"}
 
 
-def links(texts, kb, scorer):
-    """Each linked mention, by its text's number and its span."""
+def mentions(texts, kb, scorer):
+    """Each mention, by its text's number and its span."""
     results = enumerate(Linker(kb, scorer=scorer).link_many(texts))
-    return {
-        (at, one.start, one.end): one for at, result in results for one in result.mentions if one.entity_id
-    }
+    return {(at, one.start, one.end): one for at, result in results for one in result.mentions}
 
 
 def pairs(labels):
@@ -36,7 +37,14 @@ def row(name, method, truth, groups):
     made = pairs(grouped.values())
     right = pairs((group, truth[place].entity_id) for place, group in grouped.items())
     true = pairs(one.entity_id for one in truth.values())
-    return [name, method, f"{made:,}", f"{100 * right / max(1, made):.1f}", f"{right:,} of {true:,}"]
+    by_name = pairs((group, truth[place].name) for place, group in grouped.items())
+    return [
+        name,
+        method,
+        f"{made:,}",
+        *(f"{100 * some / max(1, made):.1f}" for some in (right, by_name)),
+        f"{right:,} of {true:,}",
+    ]
 
 
 def show(truth, groups):
@@ -59,18 +67,22 @@ def main():
     for name in args.sets:
         lines = (folder_of(args.data, name) / SETS[name]).read_text("utf-8").splitlines()
         texts = [json.loads(line)["text"] for line in lines]
-        truth = links(texts, open_kb(args.data, work, name), scorer)
+        found = mentions(texts, open_kb(args.data, work, name), scorer)
+        truth = {place: one for place, one in found.items() if one.entity_id}
         with (
             tempfile.TemporaryDirectory() as folder,
             KnowledgeBase(Path(folder, "new.db"), create=True) as kb,
         ):
+            spellings = {place: one.text for place, one in mentions(texts, kb, scorer).items()}
             discover_entities(texts, kb, scorer=scorer)
-            groups = {place: one.entity_id for place, one in links(texts, kb, scorer).items()}
+            groups = {
+                place: one.entity_id for place, one in mentions(texts, kb, scorer).items() if one.entity_id
+            }
         rows.append(row(name, "`kb discover`", truth, groups))
-        rows.append(row(name, "exact name", truth, {place: one.text for place, one in truth.items()}))
+        rows.append(row(name, "exact name", truth, spellings))
         if args.show:
             show(truth, groups)
-    print_markdown(["set", "method", "pairs made", "% right", "true pairs found"], rows)
+    print_markdown(["set", "method", "pairs made", "% right", "% right, by name", "true pairs found"], rows)
 
 
 if __name__ == "__main__":

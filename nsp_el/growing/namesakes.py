@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from nsp_el.growing.common_words import is_generic
 from nsp_el.growing.groups import NameGroup
 from nsp_el.growing.uses import NameUse
 from nsp_el.text.introductions import are_apart, job_word
@@ -102,7 +101,7 @@ def _may_be_shared(person: NameGroup) -> bool:
 
 
 def _recurs_by_place(group: NameGroup) -> bool:
-    return group.key.endswith(_LOCAL_PLACES) if group.is_place else group.is_body and is_generic(group.key)
+    return group.key.endswith(_LOCAL_PLACES) if group.is_place else group.is_body
 
 
 def _split(group: NameGroup, known: Mapping[NameUse, Bearer]) -> list[NameGroup]:

@@ -32,6 +32,12 @@ _KIND_BEFORE = re.compile(
 _SEAT = re.compile(
     rf"^{_BRACKETS}(?:[^。;]{{0,30}},)?(?:总部)?(?:位于|地处|坐落[于在]|设在|隶属于?)(\w{{2,16}})(?<!的)(?=[,。;]|$)"
 )
+_NAMED_AFTER_JOB = re.compile("(?:名?叫做?|是)$")
+# The clauses in between must have no subject of their own, as far as a pronoun or a quotation shows one.
+_LATER_PREDICATE = re.compile(
+    r"(?:[^。;:!?“”「」我你他她]{0,30}?(?:,|。(?=[他她]))[他她]?)??(?:现在?|目前|如今|曾经?|一直)?"
+    r"(?:在(?P<workplace>\w{2,16}?)里?(?:担任|[当做任])|是|担任)(?:一?[名位个])?(?P<job>\w{2,20})(?=[,。;])"
+)
 _SEAT_BEFORE = re.compile(r"(?:位于|地处|坐落[于在])(\w{2,12})的$")
 
 
@@ -41,12 +47,14 @@ def stated_at(text: str, mentions: Sequence[Mention], at: int) -> tuple[str, str
     A person's role is a job. A thing's is what it is or does.
     """
     mention, earlier = mentions[at], mentions[max(0, at - _NEIGHBOURS) : at]
+    later = mentions[at + 1 : at + 1 + _NEIGHBOURS]
     if mention.type == PERSON:
         span = mention.start, mention.end
         job, home = (_as_written(read(text, span), text, mention) for read in (stated_job, stated_home))
+        stop = next((one.start for one in later if one.type == PERSON), len(text))
+        job = job or _as_written(_job_further_on(text, mention, stop), text, mention)
         return _with_whole_names(job, text, mention, earlier), home
     # The text is read no further than where it turns to another thing.
-    later = mentions[at + 1 : at + 1 + _NEIGHBOURS]
     rivals = (one.start for one in later if one.type not in (PERSON, PLACE) and one.text not in mention.text)
     stop = min(next(rivals, len(text)), mention.end + _REACH)
     before = normalise(text[max(0, mention.start - _REACH // 4) : mention.start].rpartition("\n")[2])
@@ -58,6 +66,23 @@ def stated_at(text: str, mentions: Sequence[Mention], at: int) -> tuple[str, str
     seat = _SEAT.match(after) or _SEAT_BEFORE.search(before)
     role, home = (_as_written(one, text, mention) for one in (_role(before, after), seat[1] if seat else ""))
     return role, home or (earlier[-1].text if earlier and _lies_in(mention, earlier[-1]) else "")
+
+
+def _job_further_on(text: str, person: Mention, stop: int) -> str:
+    """A job that is not next to the name: 校长是李明, 李明在医院当护士, or 李明开了十年车，是个老司机.
+
+    The sentence is read up to `stop`, where it names someone else.
+    """
+    before = text[max(0, person.start - _REACH // 2) : person.start]
+    if named := _NAMED_AFTER_JOB.search(before):
+        return stated_job(
+            f"{before[: named.start()]}{person.text}", (named.start(), named.start() + len(person.text))
+        )
+    after = normalise(text[person.end : min(stop, person.end + _REACH)].partition("\n")[0])
+    if not (found := _LATER_PREDICATE.match(after)) or text[person.end :][:1] in "的和与、":
+        return ""
+    job = stated_job(f"{person.text}是{found['job']}。", (0, len(person.text)))
+    return f"{found['workplace'] or ''}{job}" if job else ""
 
 
 def _with_whole_names(job: str, text: str, person: Mention, earlier: Sequence[Mention]) -> str:
