@@ -89,7 +89,7 @@ class People:
         others = here - {short}
         if len(forms) == 1 and next(iter(forms.values())).kind in (GIVEN, FOREIGN):
             # So rare a name needs less: 秀兰 in its text is enough, for a person who is named with 林秀兰.
-            others |= {one for other in others for one in self.forms_of(other.key)}
+            others |= {one for other in others if other for one in self.forms_of(other.key)}
         tied = [
             one for one, form in forms.items() if self._fits(one, form) and others & self._company_of(one)
         ]
