@@ -53,4 +53,4 @@ def _by_stem(uses: Iterable[NameUse]) -> list[NameGroup]:
         # 李宁 is not 李宁公司, nor 长城 长城公司.
         kind = group.is_person, group.is_place
         by_stem.setdefault((parts.stem or key, parts.branch, kind, *notes), NameGroup([])).absorb(group)
-    return list(by_stem.values())
+    return sorted(by_stem.values(), key=lambda group: -len(parts_of(group.key).stem))

@@ -16,7 +16,6 @@ from nsp_el.names.matcher import NameMatcher
 from nsp_el.records.entity import Entity
 from nsp_el.text.introductions import are_apart, regions_in
 from nsp_el.text.name_parts import parts_of, place_parts
-from nsp_el.text.normalise import letters_of
 
 _RIVALS = 4  # full names that are weighed for one short name
 _SURE = 0.8  # the matcher's chance, for two names that share no text
@@ -79,7 +78,7 @@ def join_short_bodies(groups: Sequence[NameGroup]) -> None:
     listed: list[tuple[str, NameGroup, set[int]]] = []  # by id: a key, its group, and that group's texts
     with tempfile.TemporaryDirectory() as folder, KnowledgeBase(Path(folder, "names.db"), create=True) as kb:
         matcher = NameMatcher(kb, max_candidates=_RIVALS)
-        for _, same_length in groupby(groups, lambda group: len(letters_of(group.key))):
+        for _, same_length in groupby(groups, lambda group: len(parts_of(group.key).stem)):
             shorts, first = list(same_length), len(listed)
             for short, row in zip(shorts, matcher.match([one.key for one in shorts]), strict=True):
                 keys, is_body, texts = short.keys, short.is_body, short.texts

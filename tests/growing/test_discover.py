@@ -128,7 +128,13 @@ def test_a_short_form_is_an_alias_only_while_it_means_one_person(discover, kb):
     assert [one.popularity for one in kb] == [3, 2]
 
 
-PIECES = ["{P:周建国}", "牙医{P:周建国}", "律师{P:周建国}", "{P:周德明}", "{P:老周=周建国}", "{P:老周=周德明}", "{P:老周}", "{P:建国}", "{P:建国=周建国}", "{P:李高峰}", "{P:高峰}", "{P:老高}", "{P:约翰·卡特}", "{P:玛丽·卡特}", "{P:卡特}", "{P:约翰}", "{P:普京}", "{P:普丁}", "{L:高峰}", "{L:北京市}", "{L:北京}", "{L:北京朝阳区}", "{L:长春}{L:朝阳区}", "{L:北京}{L:朝阳区}", "{L:朝阳}", "{O:外交部}", "{O:中国外交部}", "{O:美国外交部}", "{O:云岚}", "{O:云岚环保}", "{O:云岚环保有限公司}（简称{O:云岚}）", "{O:云岚}（又名{O:云岚环保有限公司}）", "{O:云岚环保}位于{L:深圳}", "{O:云岚环保}位于{L:沈阳}"]
+PIECES = """
+{P:周建国} 牙医{P:周建国} 律师{P:周建国} {P:周德明} {P:老周=周建国} {P:老周=周德明} {P:老周} {P:建国}
+{P:建国=周建国} {P:李高峰} {P:高峰} {P:老高} {P:约翰·卡特} {P:玛丽·卡特} {P:卡特} {P:约翰} {P:普京} {P:普丁}
+{L:高峰} {L:北京市} {L:北京} {L:北京朝阳区} {L:长春}{L:朝阳区} {L:北京}{L:朝阳区} {L:朝阳} {O:外交部}
+{O:中国外交部} {O:美国外交部} {O:云岚} {O:云岚环保} {O:云岚环保有限公司}（简称{O:云岚}）
+{O:云岚}（又名{O:云岚环保有限公司}） {O:云岚环保}位于{L:深圳} {O:云岚环保}位于{L:沈阳}
+"""
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -136,7 +142,7 @@ def test_whatever_the_texts_ids_stay_and_deleted_entities_stay_away(discover, kb
     chance, deleted = random.Random(seed), set()
     for _ in range(4):
         ids = {one.id for one in kb}
-        texts = ["。".join(chance.sample(PIECES, chance.randint(1, 6))) + "。" for _ in range(5)]
+        texts = ["。".join(chance.sample(PIECES.split(), chance.randint(1, 6))) + "。" for _ in range(5)]
         added = {one.id for one in discover(*texts).added}
         assert {one.id for one in kb} == ids | added and not added & (ids | deleted)
         before = list(kb)
