@@ -89,9 +89,7 @@ class KbFile:
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         if upgraded:
             upgrading.remove_sidecars(self.path)
-            logger.warning(
-                "Upgraded %s to format %d, which nsp-el 0.1.0 cannot read.", self.path, schema.FORMAT_VERSION
-            )
+            logger.warning("Upgraded %s. An earlier release of nsp-el may be unable to read it.", self.path)
 
     def is_current(self) -> bool:
         """False if the next change will upgrade the file."""

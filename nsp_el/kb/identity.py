@@ -33,6 +33,8 @@ class Learnt(Protocol):
     @property
     def entities(self) -> Identities: ...
 
+    def entity_ids(self) -> set[str]: ...
+
     def renumbered(self, ids: Mapping[str, str]) -> Self: ...
 
 
@@ -44,6 +46,7 @@ class Follower(Generic[Part]):
 
     def __init__(self, kb: KnowledgeBase, part: Part) -> None:
         self._kb, self._learnt, self._current = kb, part, part
+        self._unidentified = part.entity_ids() - part.entities.keys()  # earlier formats kept only the ids
         self._moves: dict[str, str] = {}
         self._watch: Watch | None = None
         self._lock = threading.Lock()
@@ -51,9 +54,10 @@ class Follower(Generic[Part]):
     def current(self) -> Part:
         """The part with today's ids. It is the same object for as long as those stay the same."""
         with self._lock:
-            if self._learnt.entities and (self._watch is None or self._watch.has_changed()):
+            has_ids = self._learnt.entities or self._unidentified
+            if has_ids and (self._watch is None or self._watch.has_changed()):
                 self._watch = Watch(self._kb.path)
-                moves = _moves(self._kb, self._learnt.entities)
+                moves = _moves(self._kb, self._learnt.entities) | _merges(self._kb, self._unidentified)
                 if moves != self._moves:
                     self._moves, self._current = moves, self._learnt.renumbered(moves)
                     _report(self._kb, self._learnt.entities, moves)
@@ -101,6 +105,10 @@ def _moves(kb: KnowledgeBase, entities: Identities) -> dict[str, str]:
         elif now and normalise(was.name) not in map(normalise, (now.name, *now.aliases)):
             moves[id] = f"{id}\t{was.name}\t{was.details}"
     return moves
+
+
+def _merges(kb: KnowledgeBase, ids: Iterable[str]) -> dict[str, str]:
+    return {id: kept for id in ids if (kept := kb.current_id(id)) != id} if kb.has_merges() else {}
 
 
 def _was_merged(kb: KnowledgeBase, was: Identity, now: Entity) -> bool:

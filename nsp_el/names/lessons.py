@@ -43,6 +43,9 @@ class Lessons:
     weights: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     entities: Identities = field(default_factory=dict)
 
+    def entity_ids(self) -> set[str]:
+        return {id for one in self.taught for id in (one.entity_id, *one.rejected) if id}
+
     def renumbered(self, ids: Mapping[str, str]) -> "Lessons":
         """With each of `ids` changed to its value."""
         taught = tuple(

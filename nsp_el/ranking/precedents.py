@@ -1,6 +1,7 @@
 """What a user's labels say about each name: what it meant, what it did not, and in what contexts."""
 
-from collections.abc import Iterator, Mapping
+import operator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,18 +43,27 @@ class Precedents:
         """The ids of the entities that a normalised name was labelled with."""
         return iter(self.priors.get(key, ()))
 
-    def renumbered(self, ids: Mapping[str, str]) -> "Precedents":
-        """With each of `ids` changed to its value."""
+    def entity_ids(self) -> set[str]:
+        every = (*self.priors.values(), *self.rejected.values())
+        return {id for counts in every for id in counts} - {EVERY_CANDIDATE}
 
-        def moved(by_id: Mapping[str, Any]) -> dict[str, Any]:
-            return {ids.get(id, id): value for id, value in by_id.items()}
+    def renumbered(self, ids: Mapping[str, str]) -> "Precedents":
+        """With each of `ids` changed to its value. What was learnt of entities that are now one adds up."""
+
+        def moved(by_id: Mapping[str, Any], join: Callable[[Any, Any], Any] = operator.add) -> dict[str, Any]:
+            result: dict[str, Any] = {}
+            for id, value in by_id.items():
+                new = ids.get(id, id)
+                result[new] = join(result[new], value) if new in result else value
+            return result
 
         return Precedents(
             {name: moved(counts) for name, counts in self.priors.items()},
-            {name: moved(counts) for name, counts in self.rejected.items()},
+            # One NIL turned down both of two duplicates, and is still one NIL.
+            {name: moved(counts, max) for name, counts in self.rejected.items()},
             moved(self.usages),
             {place: ids.get(answer, answer) for place, answer in self.places.items()},
-            moved(self.entities),
+            {ids.get(id, id): was for id, was in self.entities.items()},
         )
 
     def is_no_name(self, mention: MentionRecord) -> bool:

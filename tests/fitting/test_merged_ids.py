@@ -59,3 +59,15 @@ def test_old_ids_in_labels_are_right_answers(kb, tiny_scorer, tmp_path):
     assert Linker(kb, scorer=tiny_scorer, profile=tmp_path / "profile").profile.precedents.priors == {
         "宁德时代": {"kept": 1}
     }
+
+
+def test_what_was_learnt_of_two_duplicates_adds_up(kb, tiny_scorer, tmp_path):
+    texts = [
+        labelled(f"{day}天宁王发布了年报", "宁王", id)
+        for day, id in zip("今昨前", ("old", "old", "kept"), strict=True)
+    ]
+    fit(Linker(kb, scorer=tiny_scorer), texts, tmp_path / "profile", only="ranking")
+    kb.merge("kept", "old")
+    assert Linker(kb, scorer=tiny_scorer, profile=tmp_path / "profile").pipeline.precedents.priors == {
+        "宁王": {"kept": 3}
+    }

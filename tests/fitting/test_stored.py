@@ -61,3 +61,14 @@ def test_a_fit_adds_to_an_earlier_format(linker_of, tmp_path, version):
     fit(linker_of(None), [LabelledName("汪汪", "dog")], folder)
     after = linker_of(folder)
     assert (after.link("球队追大狗很"), after.names.match(["汪汪"])[0].entity_id) == (before, "dog")
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_every_format_follows_a_merge(linker_of, version):
+    linker = linker_of(stored(version))
+    before = linker.pipeline.precedents.priors["球队"]
+    linker.kb.add(Entity("team", "足球队"))
+    linker.kb.merge("team", "ball", "stock")
+    assert linker.pipeline.precedents.priors["球队"] == {"team": sum(before.values())}
+    assert linker.link("球队追大狗很").mentions[0].entity_id == "team"
+    assert version == 1 or linker.names.match(["炒股"])[0].entity_id == "team"
