@@ -64,6 +64,23 @@ def companies(data, seed, half=None):
     return with_a_tenth("companies", {id: name for name, id in legal.items()}, stock, seed)
 
 
+def with_sisters(listing, count, seed):
+    """Add other companies of the same groups, each named by a company's brand and another one's trade."""
+    chance = random.Random(seed)
+    cores = [parts_of(normalise(one.name)).core for one in listing.entities if one.id not in listing.same]
+    trades = [core[-2:] for core in cores if len(core) >= 4]
+    brands = chance.sample([core for core in cores if len(core) >= 2], count)
+    names = [
+        (core if len(core) < 4 else core[:2]) + trade
+        for core in brands
+        if (trade := chance.choice(trades)) not in core
+    ]
+    return replace(
+        listing,
+        entities=[*listing.entities, *(Entity(f"sister-{at}", name) for at, name in enumerate(names))],
+    )
+
+
 def taiwan(data, seed):
     rows = [row for _, row in read_table(data / "linking" / "taiwan" / "kb.csv")]
     legal = {

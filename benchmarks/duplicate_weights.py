@@ -18,7 +18,7 @@ from nsp_el.checking.signals import SIMILAR_NAME
 def training_listings(data):
     """Each with its weight. Real names count for more than those that were varied by rule."""
     return [
-        (duplicate_sets.companies(data, 0, half=0), 2.0),
+        (duplicate_sets.with_sisters(duplicate_sets.companies(data, 0, half=0), 100, 0), 2.0),
         (duplicate_sets.starter(0), 1.0),
         (duplicate_sets.public(data, "procedures", "train", 0), 1.0),
         (duplicate_sets.public(data, "abbreviations", "train", 0), 0.3),

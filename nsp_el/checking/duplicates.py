@@ -12,21 +12,21 @@ from nsp_el.records.entity import Entity
 
 # In log-odds. From benchmarks/duplicate_weights.py.
 FITTED = {
-    "matcher": 0.27,
-    "similar name": -1.62,
-    "judge": 0.28,
-    "judge, reversed": 0.40,
-    "judge, reversed and against": -0.51,
-    "judge, of legal names": 0.43,
-    "one legal name": 3.02,
-    "two legal names": -0.90,
-    "same core": 1.29,
-    "length": -1.05,
-    "share of length": -2.91,
-    "sounds alike": 1.98,
-    "subsequence": -1.27,
-    "abbreviation": 0.74,
-    "rare in common": 3.44,
+    "matcher": 0.37,
+    "similar name": 0.71,
+    "judge": 0.10,
+    "judge, reversed": 0.51,
+    "judge, of legal names": 0.45,
+    "judge, of a part": 0.22,
+    "judge, of extra letters": 0.15,
+    "one legal name": 2.61,
+    "one legal name, extra letters": -2.21,
+    "two legal names": -1.09,
+    "same core": 0.52,
+    "share of length": -3.30,
+    "sounds alike": 1.01,
+    "subsequence": -1.38,
+    "abbreviation": 0.70,
 }
 # Set by reasoning, since no public set has duplicates with descriptions, codes or aliases.
 STATED = {
@@ -42,8 +42,8 @@ STATED = {
     "conflict": -3.0,
     "share": 1.0,
     "details agree": 2.0,
-    "details differ": -1.0,
-    "namesakes differ": -4.0,
+    "details differ": -0.5,
+    "namesakes differ": -4.5,
     "types differ": -3.0,
 }
 WEIGHTS = {**FITTED, **STATED}

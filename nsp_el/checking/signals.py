@@ -1,6 +1,5 @@
 """What two names say about whether their entities are one thing. How alike they are is asked of `names`."""
 
-import math
 from collections.abc import Sequence
 
 from nsp_el.kb.name_index import NameIndex
@@ -15,7 +14,7 @@ from nsp_el.text.normalise import letters_of, normalise
 SAME_CODE, SAME_NAME, NAME_IS_ALIAS = "same code", "same name", "name is an alias"
 SAME_ALIAS, SIMILAR_NAME = "same alias", "similar name"
 
-_OF_SPELLING = ("sounds alike", "subsequence", "abbreviation", "rare in common")
+_OF_SPELLING = ("sounds alike", "subsequence", "abbreviation")
 _CERTAIN = 6.0  # log-odds, past which the matcher and the judge are trusted no further
 
 Signals = dict[str, float]
@@ -46,13 +45,14 @@ def of_similar_names(pairs: Sequence[Pair], index: NameIndex) -> list[Signals]:
         signals = {
             SIMILAR_NAME: 1.0,
             "judge": bounded(forward),
-            "judge, reversed": bounded(backward),
-            "judge, reversed and against": min(0.0, bounded(backward)),
+            "judge, reversed": max(0.0, bounded(backward)),
             "judge, of legal names": bounded(forward) * (legal_forms == 2),
+            "judge, of a part": bounded(forward) * (given in listed),
+            "judge, of extra letters": bounded(forward) * (not spelt["subsequence"]),
             "one legal name": legal_forms == 1,
+            "one legal name, extra letters": legal_forms == 1 and not spelt["subsequence"],
             "two legal names": legal_forms == 2,
             "same core": _have_one_core(given, listed),
-            "length": math.log(len(parts_of(given).stem) or 1),
             "share of length": len(letters_of(given)) / (len(letters_of(listed)) or 1),
             "conflict": any(spelt[name] for name in DECISIVE),
         }

@@ -20,7 +20,7 @@ def test_a_bare_list_is_deduplicated(kb_of):
         "深圳市": "深圳",
         "宁德时代": "寧德時代",
     }
-    others = "南昌市 南昌县 李建 李建华 第一人民医院 第二人民医院 山西 陕西"
+    others = "省委 省纪委 南昌市 南昌县 李建 李建华 第一人民医院 第二人民医院 山西 陕西"
     kb = kb_of(*same.values(), *others.split(), *same, "中国工商银行", "中国工商银行深圳分行")
     assert found(kb) == {("duplicate", *pair) for pair in same.items()}
 
