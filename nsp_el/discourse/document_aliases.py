@@ -1,25 +1,22 @@
 """Aliases that hold within one document, because it defines a name, gives its code, or has it in full."""
 
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from nsp_el.discourse.definitions import apply_definitions, notes_after, sure_matches
 from nsp_el.kb.store import KnowledgeBase
+from nsp_el.names.judge import judge
 from nsp_el.records.document import CandidateRecord, DocumentRecord, MentionRecord
 from nsp_el.records.entity import Match
-from nsp_el.retrieval.words import head_of, parts_of_names
 from nsp_el.text.name_parts import is_region, parts_of, place_parts
 from nsp_el.text.normalise import normalise
 
-_NOTES = 80  # characters after a name in which its brackets are read
-_BRACKETS = re.compile(r"[》”」\"]? ?((?:\([^()]*\) ?)+)")
-_DEFINITION = re.compile(r"(?:简称|下称|下文称|以下称|统称|又称)为?[: ,]*([^();]+)")
-_QUOTED = re.compile(r"[“「\"『‘《]([^”」\"』’》]+)")
 _CODE = re.compile(r"(?<![\d.])(\d{5,6}|\d{4}(?=\.(?:hk|tw)))(?![\d年万亿元人%]|\.\d)")
-_SURE = 0.9  # the least similarity at which a full name passes a candidate on to its aliases
 # 乔丹 for 迈克尔·乔丹 is no doubt at all. The others are less and less sure.
 _WORD, _CORE, _CLIPPED, _CONTRACTED = 1.0, 0.96, 0.9, 0.86
-_DROPPED_HEADS = ("", "银行", "大学", "集团", "公司")
+# The judge's log-odds below which a piece of a name is another thing, as 清华大学 is beside its press. It is
+# low, as the judge expects two names from anywhere, and these are in one text.
+_ANOTHER_THING = -3.0
 _PLACES = ("Location", "Natural&Geography")
 
 
@@ -29,16 +26,13 @@ def add_document_aliases(record: DocumentRecord, kb: KnowledgeBase) -> None:
     Every mention must have its own candidates and its type already.
     """
     full_names: dict[str, MentionRecord] = {}
-    defined: dict[str, str] = {}
+    for mention in record.mentions:
+        _add_coded(mention, notes_after(mention), kb)
+    defined = apply_definitions(record)
     for mention in (*record.earlier, *record.mentions):
-        notes = _BRACKETS.match(normalise(mention.around(0, _NOTES)[1]))
-        if notes and mention.span[0] >= record.window[0]:
-            _add_coded(mention, notes[1], kb)
-        if any(_sure_matches(mention)):
+        if any(sure_matches(mention)):
             full_names.setdefault(mention.key, mention)
-        for short in _defined_in(notes[1] if notes else ""):
-            defined.setdefault(short, mention.key)
-    matches = {full: list(_sure_matches(full_name)) for full, full_name in full_names.items()}
+    matches = {full: list(sure_matches(full_name)) for full, full_name in full_names.items()}
     longer: dict[str, list[str]] = {}
     for mention in record.mentions:
         key = mention.key
@@ -46,32 +40,11 @@ def add_document_aliases(record: DocumentRecord, kb: KnowledgeBase) -> None:
             longer[key] = [
                 full for full in full_names if len(full) > len(key) > 1 and _is_subsequence(key, full)
             ]
-        found = [(one, _alias_similarity(mention, full_names[one]), "short form") for one in longer[key]]
-        if defined.get(key, key) != key:
-            found = [(defined[key], 1.0, "defined in the text")] if defined[key] in full_names else found
-            _drop_other_companies(mention, defined[key], matches.get(defined[key], ()))
-        for full, similarity, how in found:
+        for full in () if mention in defined else longer[key]:
+            similarity = _alias_similarity(mention, full_names[full])
             for match in matches[full] if similarity else ():
-                inherited = replace(match, similarity=min(similarity, match.similarity), how=how)
+                inherited = replace(match, similarity=min(similarity, match.similarity), how="short form")
                 _add_candidate(mention, inherited).short_for = full
-
-
-def _drop_other_companies(mention: MentionRecord, full: str, matches: Sequence[Match]) -> None:
-    """A short name that the text defines by one legal name does not mean an entity that has another."""
-    if "有限" in parts_of(full).legal_form:
-        meant = {match.entity.id for match in matches}
-        mention.candidates = [
-            one
-            for one in mention.candidates
-            if one.entity.id in meant
-            or not any("有限" in name.legal_form for name in parts_of_names(one.entity))
-        ]
-
-
-def _sure_matches(mention: MentionRecord) -> Iterator[Match]:
-    """A name passes on only the close matches that it found by itself, so mentions may be in any order."""
-    own = (one.match for one in mention.candidates if one.match.how != "short form")
-    return (match for match in own if match.similarity >= _SURE)
 
 
 def _add_candidate(mention: MentionRecord, match: Match) -> CandidateRecord:
@@ -93,11 +66,6 @@ def _add_coded(mention: MentionRecord, notes: str, kb: KnowledgeBase) -> None:
                 _add_candidate(mention, Match(entity, 1.0, entity.name, "code")).coded = True
     for candidate in mention.candidates:
         candidate.coded |= any(code in candidate.entity.description for code in _CODE.findall(notes))
-
-
-def _defined_in(notes: str) -> Iterator[str]:
-    for names in _DEFINITION.findall(notes):
-        yield from (name.strip() for name in _QUOTED.findall(names) or re.split("[、或,]", names))
 
 
 def _is_subsequence(key: str, full: str) -> bool:
@@ -124,8 +92,8 @@ def _alias_similarity(mention: MentionRecord, full_name: MentionRecord) -> float
         return _CORE
     if is_known and (mention.type in _PLACES or mention.name_chance < 0.5):
         return 0.0
-    if key in full and (2 * len(key) < len(core) or head_of(key) or head_of(core) not in _DROPPED_HEADS):
-        return 0.0  # 中共 is not 中共中央政治局, nor 清华大学 its press
+    if key in full and (2 * len(key) < len(core) or judge().log_odds([(key, full, "")])[0] < _ANOTHER_THING):
+        return 0.0  # 中共 is not 中共中央政治局
     if core.startswith(key) or (
         full.startswith(key) and (is_company or len(key) > len(parts_of(full).region) + 1)
     ):

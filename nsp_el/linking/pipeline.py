@@ -12,6 +12,8 @@ import numpy as np
 from nsp_el.detection.detector import Detector
 from nsp_el.detection.tags import Tagging
 from nsp_el.discourse.cast import Cast
+from nsp_el.discourse.countries import follow_countries
+from nsp_el.discourse.definitions import add_defined_mentions
 from nsp_el.discourse.document_aliases import add_document_aliases
 from nsp_el.discourse.name_spans import add_names, drop_titles, propose_names
 from nsp_el.discourse.other_names import take_other_names
@@ -209,6 +211,7 @@ class Pipeline:
             tagging = self.detector.tag(passage) if passage else None
             if record.document.spans is None:
                 self._detect(record, detector, passage, tagging)
+                add_defined_mentions(record)
             if passage:
                 self._observe(record, passage, tagging)
         if retriever:
@@ -218,6 +221,7 @@ class Pipeline:
                 mention.candidates = list(map(CandidateRecord, matches[mention.name]))
             for record in passages if isinstance(self.ranker, Ranker) else ():
                 add_document_aliases(record, self._kb)
+                follow_countries(record, self._kb)
 
     def _rank(
         self,

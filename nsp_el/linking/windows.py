@@ -117,9 +117,12 @@ def joined(answered: Iterable[tuple[DocumentRecord, list[Mention]]]) -> Iterator
 
 
 def remembered(record: DocumentRecord) -> list[MentionRecord]:
-    """For the next window: the names last seen, each by its first mention, which defines it."""
+    """For the next window: the recent names, each by its first mention or by one that defines another."""
     firsts: dict[str, MentionRecord] = {}
     for mention in (*record.earlier, *record.mentions):
-        if mention.candidates and not mention.candidates[0].in_view:  # 老周 may be someone else next time
+        if mention.defines:
+            firsts.pop(mention.key, None)
+            firsts[mention.key] = mention
+        elif mention.candidates and not mention.candidates[0].in_view:  # 老周 may be someone else next time
             firsts[mention.key] = firsts.pop(mention.key, mention)
     return list(firsts.values())[-_REMEMBERED:]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from nsp_el.ranking.relatives import Names, Relatives, names_of
 from nsp_el.records.document import CandidateRecord, DocumentRecord, MentionRecord
 from nsp_el.records.entity import Entity
-from nsp_el.text.normalise import HAN, normalise, read_table
+from nsp_el.text.normalise import HAN, normalise
 
 # Characters searched on each side, which keeps the time for a mention the same in a text of any length.
 _BEFORE, _AFTER = 2000, 300
@@ -18,9 +18,6 @@ _NOT_A_NAME = (
     "城全本该我各省超都上级州县地两多个的全在等楼股门早夜集菜车闹"  # before 市 or 省, as in 本市 and 超市
 )
 _DIVISION = re.compile(f"[{HAN}](?![{_NOT_A_NAME}])[{HAN}](市|省|县)$|[{HAN}]州(市)$")
-_COUNTRIES = [name for _, names in read_table("countries.tsv") for name in names.split()]
-_COUNTRY = re.compile("|".join(sorted(_COUNTRIES, key=len, reverse=True)))
-_STATE_BODY = re.compile("(?:[部局署]|政府|法院|检察院|国务院|央行|[议国]会|[众参]议院|海关|[陆海空]军)$")
 _LONGEST_PARENT = 12
 _RERANKED_VOTES = 2  # an answer that the next-sentence head gave is the better informed
 
@@ -47,10 +44,8 @@ def find_relatives(mention: MentionRecord, relatives: Relatives) -> None:
         if not any(
             lead.endswith(names) for names, _ in (*line, *relatives.circle(entity.id, contested=False))
         ):
-            candidate.misplaced = (
-                _in_another_division(lead, candidate, relatives)
-                or (bool(_STATE_BODY.search(key)) and _of_another_country(lead, entity, relatives))
-                or (bool(line) and _under_another_parent(lead, entity, relatives))
+            candidate.misplaced |= _in_another_division(lead, candidate, relatives) or (
+                bool(line) and _under_another_parent(lead, entity, relatives)
             )
 
 
@@ -113,19 +108,6 @@ def _in_another_division(lead: str, candidate: CandidateRecord, relatives: Relat
     rank = division[1] or division[2]
     stated = re.search(f"[{HAN}](?![{_NOT_A_NAME}])[{HAN}]{rank}|州{rank}", home)
     return bool(stated) and division[0][:-1] not in home
-
-
-def _of_another_country(lead: str, entity: Entity, relatives: Relatives) -> bool:
-    """The text has 以色列 before 国防部, and the KB places its own in other countries only."""
-    written = _COUNTRY.findall(lead)
-    if not (written and lead.endswith(written[-1])):
-        return False
-    homes = [one.name for one in relatives.ancestors(entity.parent, entity.id)]
-    words = normalise(" ".join([*homes, entity.name, *entity.aliases, entity.description]))
-    stated = _COUNTRY.findall(words.replace("中华人民共和国", "中国"))
-    return bool(stated) and not any(
-        one.startswith(written[-1]) or written[-1].startswith(one) for one in stated
-    )
 
 
 def _under_another_parent(lead: str, entity: Entity, relatives: Relatives) -> bool:

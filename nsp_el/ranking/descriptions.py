@@ -14,6 +14,7 @@ from nsp_el.prompts.describing import compact, telling_description, without_ment
 from nsp_el.ranking.relatives import Relatives
 from nsp_el.records.document import CandidateRecord, MentionRecord
 from nsp_el.records.entity import Entity
+from nsp_el.records.results import Span
 from nsp_el.scoring.definitions import definition, usage
 from nsp_el.scoring.reading import Floats, Reading
 from nsp_el.scoring.scorer import Scorer
@@ -37,7 +38,7 @@ class Describer:
         delete_mention: bool,
     ) -> None:
         self.store = VectorStore(scorer, layer)
-        self._scorer, self._tokens, self._delete_mention = scorer, tokens, delete_mention
+        self._scorer, self._layer, self._tokens, self._delete_mention = scorer, layer, tokens, delete_mention
         self._centres, self._type_chances = centres, type_chances
 
     def put_in_words(self, mention: MentionRecord, relatives: Relatives) -> None:
@@ -80,6 +81,22 @@ class Describer:
                     examples,
                     types,
                 )
+
+    def gloss_vectors(self, definitions: Sequence[tuple[str, str]]) -> list[Any]:
+        """For each (name, words), what a candidate's `gloss_vector` would be with those words."""
+        readings = [definition(self._scorer, name, words, self._tokens) for name, words in definitions]
+        return (
+            [unit(gloss - self._centres["gloss"]) for _, gloss in self.store.vectors(readings)]
+            if readings
+            else []
+        )
+
+    def directions(self, uses: Sequence[tuple[str, Span]]) -> list[Any]:
+        """For each (text, span), what a mention's `direction` would be in that text alone."""
+        outputs = (
+            self._scorer.read([usage(self._scorer, *use) for use in uses], [self._layer]) if uses else []
+        )
+        return [unit(output.vectors.ravel() - self._centres["mention"]) for output in outputs]
 
     def _usages(self, entity: Entity) -> Iterator[Reading]:
         """An example that has none of the entity's names is passed over."""

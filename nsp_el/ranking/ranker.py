@@ -11,6 +11,7 @@ from nsp_el.maths import logit
 from nsp_el.presets import Preset
 from nsp_el.ranking.agreement import compare_repeats, find_relatives
 from nsp_el.ranking.descriptions import Describer
+from nsp_el.ranking.introductions import compare_introductions
 from nsp_el.ranking.precedents import Precedents
 from nsp_el.ranking.relatives import Relatives
 from nsp_el.ranking.reranker import Reranker
@@ -72,6 +73,8 @@ class Ranker:
         for mention in mentions:
             self.describer.put_in_words(mention, relatives)
         self.describer.add_vectors(mentions)
+        for record in records:
+            compare_introductions(record, self.describer)
         for mention in mentions:
             find_relatives(mention, relatives)
             measure(mention, self.signals, FIRST)

@@ -20,6 +20,7 @@ _FACTS = 400  # characters of an entity's facts that count
 _NAMED_BEFORE, _NAMED_AFTER = 1000, 100
 _PHRASES = re.compile(f"(?=([{HAN}]{{2}}))|([a-z]{{4,}}|\\d{{2,}})")
 _HAN = re.compile(f"[{HAN}]")
+_SENTENCE_END = re.compile("[。;!?]")
 _EMPTY_CHARACTERS = set("的是一在了和有")
 _PROPER_TAGS = ("nr", "ns", "nt", "nz", "j")  # jieba's
 _PERSON = np.isin(list(DUEL_TYPES), ["Person"])
@@ -160,7 +161,15 @@ def _chances(mention: MentionRecord, kinds: Any) -> Any:
 
 
 def _nearby(mention: MentionRecord, reach: int) -> str:
-    return normalise(" ".join(mention.around(reach, reach))).replace(mention.key, " ") if mention.key else ""
+    """The words around a mention. Another sentence that has the name speaks for its own mention instead."""
+    if not mention.key:
+        return ""
+    before, after = map(normalise, mention.around(reach, reach))
+    if len(mention.candidates) > 1:
+        (*earlier, start), (end, *later) = _SENTENCE_END.split(before), _SENTENCE_END.split(after)
+        before = " ".join([*(one for one in earlier if mention.key not in one), start])
+        after = " ".join([end, *(one for one in later if mention.key not in one)])
+    return f"{before} {after}".replace(mention.key, " ")
 
 
 def _phrases(text: str) -> set[str]:

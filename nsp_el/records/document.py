@@ -45,6 +45,8 @@ class CandidateRecord:
     precedent: Precedent = Precedent()
     support: float = 0.0  # from its relatives in the text
     misplaced: bool = False  # the text puts the name under another parent
+    introduced: float = 0.0  # how well the words that introduce a repeated name suit it
+    contradicted: float = 0.0  # by the job or the home that the text states
     elsewhere: float = 0.0  # its lead over NIL where the name is repeated
     margin: float = 0.0
     expectedness: float = 0.0  # of its gloss's tokens in the mention's place
@@ -91,6 +93,7 @@ class MentionRecord:
     signals: dict[str, Any] = field(default_factory=dict)
     reranked: bool = False
     full_name: str | None = None
+    defines: tuple[str, ...] = ()  # the normalised short names that the text gives for it here
     chances: Any = ()
     contributions: dict[str, Any] = field(default_factory=dict, repr=False)
     _key: str | None = field(default=None, init=False, repr=False)

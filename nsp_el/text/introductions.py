@@ -15,12 +15,14 @@ _REACH = 32  # characters that are read on each side of the name
 _CLAUSE_BEFORE = re.compile(r"[\w·]*$")
 # The clauses that follow a name and may describe it: 是一名牙医, or (女,32岁,牙医).
 _PREDICATE = re.compile(
-    r",?(?:[现原曾时]|目前|如今|现在|以前|原来|本来)?[也就还则]?(?:是|系|担任|出任|任|作为|当上?[了过])"
+    r",?(?:[现原曾时]|目前|如今|现在|以前|原来|本来)?[也就还则]?"
+    r"(?:是|系|作为|(?:在\w{2,12}?)?(?:担任|出任|任|当上?[了过])|在\w{2,12}?[当做])"
     r"(?:一?[名位个])?([\w·]+)"
 )
 _APPOSITION = re.compile(
     r"[,(](?:(?:[男女]|\w族|(?:今年|现年)?\d+岁|\w{2,8}人),)*(?:一[名位个])?(\w+)[,.。;)]"
 )
+_TELLING = re.compile("(?:告诉|告知|通知|提醒|问)$")  # in 告诉记者王菲到了, the job is the hearer's
 _SURE_ENDINGS, _NOUN_ENDINGS = "员师", "长家手医工匠官商"
 _LONGEST_JOB = 5
 # jieba's tags for the words that cannot be part of a job's description, such as 了, 和, 他 and 对.
@@ -35,6 +37,7 @@ _HOME_AFTER = re.compile(
     r"(?:^|[,(;。 ])(?:来自|家住|住在|家在|现居|老家[在是]?|出生[于在地]|生于|祖籍|籍贯|国籍)[: ]?(\w{2,12})"
     r"|(?:^是|[,(;。 ])(?:是|系)?(\w{2,12}?)人氏?(?=[,.。;) ]|$)"
 )
+_OWN_GOVERNMENTS = ("香港", "澳门", "台湾")
 _SETTLEMENT = re.compile(f"[{HAN}]{{2,}}[县镇乡村]")
 
 
@@ -42,7 +45,7 @@ def stated_job(text: str, span: tuple[int, int]) -> str:
     """The job that stands before the name or is said of it, with its workplace: 县委办主任. Or else ""."""
     before, after = _sides(text, span)
     clause = found[0] if (found := _CLAUSE_BEFORE.search(before)) else ""
-    if job_word(clause):
+    if (job := job_word(clause)) and not _TELLING.search(clause.removesuffix(job)):
         return _noun_phrase(clause)
     if (found := _PREDICATE.match(after)) and job_word(found[1]):
         return found[1]
@@ -74,6 +77,32 @@ def stated_home(text: str, span: tuple[int, int]) -> str:
     return (_place(found[1] or found[2]) if found else "") or _home_after(after.partition("。")[0])
 
 
+def stated_country(text: str, span: tuple[int, int]) -> str:
+    """The country that is said of any name, as 韩国 in 韩国的三星推出新机 and 英国厨师约翰. Or else "".
+
+    Not in 进入韩国的三星 or 韩国的三星用户, where it is said of something else.
+    """
+    before, after = _sides(text, span)
+    clause = found[0] if (found := _CLAUSE_BEFORE.search(before)) else ""
+    if not (country := leading_country(clause)):
+        return ""
+    rest, next_word = clause.removeprefix(country), lexicon().cut(after[:6] or " ")[0][0]
+    is_head = not lexicon().tag(next_word).startswith(("n", "vn", "uj"))
+    return country if (rest == "的" and is_head) or (rest == job_word(rest) not in ("", "大使")) else ""
+
+
+def leading_country(key: str) -> str:
+    """The country that a normalised phrase starts with, as 英国 in 英国物理学家. Or else ""."""
+    found = _region_pattern().match(key)
+    return found[0] if found and countries_in(found[0]) == [found[0]] else ""
+
+
+def countries_in(key: str) -> list[str]:
+    """The country of each region that a normalised text names. 香港, 澳门 and 台湾 count apart."""
+    lines = map(_enclosing, regions_in(key))
+    return [next((one for one in line if one in _OWN_GOVERNMENTS), line[-1]) for line in lines]
+
+
 def home_in(description: str) -> str:
     """The home that a description of a person gives, as 湖北武汉 in 网球运动员，湖北武汉人. Or else ""."""
     return _home_after(" " + re.sub(r"(?<=[\d年月日])(?=出?生于)", ",", normalise(description)))
@@ -101,6 +130,8 @@ def _sides(text: str, span: tuple[int, int]) -> tuple[str, str]:
     """The rest of the name's line on each side. A line break would otherwise be normalised to a space."""
     start, end = span
     before, after = text[max(0, start - _REACH) : start], text[end : end + _REACH]
+    name = text[start:end] or "\n"  # what lies beyond another mention is said of that one
+    before, after = before.rpartition(name)[2], after.partition(name)[0]
     return normalise(before.rpartition("\n")[2]), normalise(after.partition("\n")[0])
 
 

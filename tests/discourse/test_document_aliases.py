@@ -66,6 +66,7 @@ def test_a_name_is_short_for_a_full_one_but_a_place_or_a_trade_is_not(kb, full, 
         "(以下简称：甲方)",
         "（688009）（以下简称「公司」或「甲方」）",
         "（代码688009，简称甲方）",
+        "，以下简称“甲方”，",
     ],
 )
 def test_the_text_defines_a_short_form(kb, note):

@@ -74,25 +74,6 @@ def test_a_name_under_another_parent_is_misplaced(linker, text, misplaced):
     assert not all(misplaced) or sum(mention.chances) < 0.1
 
 
-@pytest.mark.parametrize(
-    ("text", "misplaced"),
-    [
-        ("以色列国防部表示", [1, 1, 0]),
-        ("据白俄罗斯国防部消息", [1, 1, 0]),
-        ("俄罗斯的国防部", [1, 0, 0]),
-        ("中国国防部表示", [0, 1, 0]),
-        ("谈到以色列时，国防部表示", [0, 0, 0]),
-        ("在北京国防部门前", [0, 0, 0]),
-    ],
-)
-def test_a_ministry_after_another_countrys_name_is_misplaced(tiny_scorer, tmp_path, text, misplaced):
-    kb = KnowledgeBase(tmp_path / "kb.db", create=True)
-    for number, description in enumerate(["中华人民共和国的部门", "俄罗斯的部门", "主管军事的部门"]):
-        kb.add(Entity(str(number), "国防部", description=description))
-    (mention,) = records(Linker(kb, scorer=tiny_scorer), text, "国防部")
-    assert list(mention.signals["misplaced"]) == misplaced
-
-
 def test_an_entity_with_no_description_is_described_by_its_relatives(linker):
     assert records(linker, "在鼓楼区")[0].candidates[0].description == "属于江苏省南京市"
 

@@ -82,6 +82,7 @@ def measured(mention):
 
 def test_every_signal_has_its_value(mention):
     usages = {"a": 2 * EAST, "\t苹果": NORTH}
+    mention.candidates[0].introduced, mention.candidates[1].contradicted = 0.6, 1.5
     Precedents({"苹果": {"a": 2}}, {"苹果": {"b": 1}}, usages, {place_key(mention): "a"}).recall(mention)
     expected = {
         "types": np.log([5.1, 0.1, 1.1]),
@@ -109,6 +110,8 @@ def test_every_signal_has_its_value(mention):
         "code": [1, 0, 0],
         "related": [1.5, 0, 0],
         "misplaced": [0, 1, 0],
+        "introduced": [0.6, 0, 0],
+        "contradicted": [0, 1.5, 0],
         "repeated": [0.4, 0, 0],
         "prior": [math.log(3), -math.log(2), 0],
         "link_prior": np.log([5, 2.5 / 1.5, 5]),
