@@ -36,7 +36,7 @@ STATED = {
     SAME_ALIAS: -2.0,
     "long name": 3.0,
     "legal name": 4.0,
-    "legal names differ": -4.0,
+    "legal names differ": -7.0,
     "written otherwise": 3.0,
     "by an alias": -1.0,
     "conflict": -3.0,
@@ -44,7 +44,7 @@ STATED = {
     "details agree": 2.0,
     "details differ": -0.5,
     "namesakes differ": -4.5,
-    "types differ": -3.0,
+    "types differ": -4.5,
 }
 WEIGHTS = {**FITTED, **STATED}
 _MEMBERS_COMPARED = 5  # of each group, for a record that keeps it apart from another

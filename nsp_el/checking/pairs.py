@@ -8,12 +8,20 @@ from dataclasses import dataclass
 from itertools import islice
 
 from nsp_el.checking.details import Details, are_kept_apart, codes_of, types_differ
-from nsp_el.checking.signals import SAME_CODE, Signals, bounded, of_one_name, of_similar_names
+from nsp_el.checking.signals import (
+    SAME_CODE,
+    Signals,
+    bounded,
+    legal_names_differ,
+    of_one_name,
+    of_similar_names,
+)
 from nsp_el.checking.similar_names import Candidates, similar_names
 from nsp_el.errors import KnowledgeBaseError
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.maths import logit
 from nsp_el.records.entity import Entity
+from nsp_el.text.name_parts import parts_of
 from nsp_el.text.normalise import normalise
 
 _SAMPLE = 20_000  # entities, whose descriptions tell which words are common
@@ -100,7 +108,9 @@ class Pairs:
                     if key in _keys(other):  # they were compared by that name
                         continue
                     other_name = _spelling(other, other_key)
+                    are_legal = all(parts_of(one).legal_form for one in (key, other_key))
                     signals = {
+                        "legal names differ": not are_legal and legal_names_differ(entity, other),
                         "matcher": bounded(logit(listed)),
                         "share": math.log(share / len(ids)),
                         "by an alias": name != entity.name or other_name != other.name,

@@ -1,5 +1,6 @@
 """What two names say about whether their entities are one thing. How alike they are is asked of `names`."""
 
+import functools
 from collections.abc import Sequence
 
 from nsp_el.kb.name_index import NameIndex
@@ -22,13 +23,13 @@ Signals = dict[str, float]
 
 def of_one_name(entity: Entity, name: str, other: Entity, other_name: str) -> Signals:
     """For two entities whose `name` and `other_name` are the same once normalised."""
-    key, legal_names = normalise(name), (_legal_names(entity), _legal_names(other))
+    key = normalise(name)
     width = len(letters_of(key).encode()) / 3  # in characters, of which a Latin letter is a third
     return {
         (SAME_NAME, NAME_IS_ALIAS, SAME_ALIAS)[(name != entity.name) + (other_name != other.name)]: 1.0,
         "long name": min(1.0, max(0.0, width - 3) / 4),
         "legal name": bool(parts_of(key).legal_form),
-        "legal names differ": all(legal_names) and legal_names[0].isdisjoint(legal_names[1]),
+        "legal names differ": legal_names_differ(entity, other),
         "written otherwise": name != other_name,
     }
 
@@ -60,6 +61,12 @@ def of_similar_names(pairs: Sequence[Pair], index: NameIndex) -> list[Signals]:
     return found
 
 
+def legal_names_differ(entity: Entity, other: Entity) -> bool:
+    """Then two short names that are alike say little. The legal names are compared in their turn."""
+    own, others = _legal_names(entity), _legal_names(other)
+    return bool(own and others) and own.isdisjoint(others)
+
+
 def bounded(log_odds: float) -> float:
     return max(-_CERTAIN, min(_CERTAIN, round(log_odds, 4)))
 
@@ -72,6 +79,7 @@ def _have_one_core(given: str, listed: str) -> bool:
     return (one.core, one.branch) == (other.core, other.branch) and len({one.region, other.region} - {""}) < 2
 
 
+@functools.lru_cache(maxsize=1 << 12)
 def _legal_names(entity: Entity) -> set[str]:
     parts = (parts_of(normalise(name)) for name in (entity.name, *entity.aliases))
     return {one.stem for one in parts if one.legal_form}

@@ -66,6 +66,17 @@ def test_records_keep_like_names_apart(kb_of, one, other):
     assert check_kb(kb, min_probability=0.01) == []
 
 
+def test_like_short_names_are_no_duplicates_if_their_legal_names_differ(kb_of):
+    kb = kb_of(
+        Entity("a", "云岚科技", ("浙江云岚电工科技股份有限公司",)),
+        Entity("b", "云岚电工", ("兰州云岚电工股份有限公司",)),
+        Entity("c", "青禾", ("青禾食品有限公司",)),
+        Entity("d", "青禾", ("北京青禾影业有限公司",)),
+    )
+    assert [one.kind for one in check_kb(kb)] == ["namesakes"]
+    assert check_kb(kb)[0].probability < 0.1
+
+
 def test_a_code_joins_names_that_share_nothing_unless_a_crowd_has_it(kb_of):
     crowd = (Entity(f"e{at}", f"{at}号店", facts=(("税号", "999999"),)) for at in range(25))
     kb = kb_of(
