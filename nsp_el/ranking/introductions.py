@@ -29,6 +29,7 @@ _CARRIED = 600  # characters for which an introduction holds for the name's next
 _FAMILIAR_MENTIONS, _FAMILIAR_CHARACTERS = 8, 20_000
 _ATTRIBUTE = re.compile(r"[\w、]{2,}$")
 _CLAUSE = 24  # characters that are read before a name
+_ANOTHER = re.compile("(?:另(?:外的?)?一[位个名]|也叫|同名的)$")
 _PAIRS = re.compile(f"(?=([{HAN}]{{2}}))")
 _CLAUSES = re.compile(r"\W+|[兼和及]")
 _RECORD = 400  # characters of an entity's words that are read
@@ -39,12 +40,16 @@ _SAME_JOB, _OTHER_JOB = 0.36, 0.24
 
 @dataclass(frozen=True, slots=True)
 class Introduction:
-    """What the text states at the offset `start`: a `job`, a `home`, and the `words` before the name."""
+    """What the text states at the offset `start`: a `job`, a `home`, and the `words` before the name.
+
+    `is_new` says that it may be of someone whom the text has not named before.
+    """
 
     start: int
     job: str
     home: str
     words: str
+    is_new: bool
 
 
 def compare_introductions(record: DocumentRecord, describer: Describer) -> None:
@@ -54,15 +59,13 @@ def compare_introductions(record: DocumentRecord, describer: Describer) -> None:
     vectors = dict(zip(jobs, describer.gloss_vectors(list(jobs.values())), strict=True))
     repeats = Counter(mention.key for mention in (*record.earlier, *record.mentions))
     for mention, said in found.items():
-        start = mention.span[0]
-        earlier = mention.text.count(mention.name, max(0, start - _FAMILIAR_CHARACTERS), start)
         for candidate in mention.candidates:
             described = _words_of(candidate.entity)
             cosine = float((vectors[mention] * candidate.gloss_vector).sum()) if said.job else 0.0
             shared = _shared_pairs(f"{said.words} {said.job} {said.home}", described)
             if repeats[mention.key] > 1:  # or the one pass has weighed all this already
                 candidate.introduced = cosine + min(3, shared) / 6
-            if earlier < _FAMILIAR_MENTIONS:
+            if said.is_new:
                 home = home_in(described) or leading_country(normalise(candidate.entity.description))
                 is_elsewhere = said.home not in described and are_apart(said.home, home)
                 candidate.contradicted = max(is_elsewhere, _other_job(said, cosine, described))
@@ -74,18 +77,27 @@ def _introductions(record: DocumentRecord) -> Iterator[tuple[MentionRecord, Intr
     last: dict[str, Introduction] = {}
     for mention in filter(lambda one: one.candidates, record.mentions):
         text, span = mention.text, mention.span
-        before = normalise(mention.around(_CLAUSE, 0)[0].replace("\n", "。")).rpartition(mention.key or " ")[
-            2
-        ]
+        before = normalise(mention.around(_CLAUSE, 0)[0].replace("\n", "。"))
+        before = before.rpartition(mention.key or " ")[2]
         job, home = (stated_job(text, span), stated_home(text, span)) if _is_person(mention) else ("", "")
         found = _ATTRIBUTE.search(before) if job or len(mention.candidates) > 1 else None
-        own = Introduction(span[0], job, home or stated_country(text, span), found[0] if found else "")
+        home = home or stated_country(text, span)
+        is_new = bool(job or home) and _is_new(mention, before, job or home)
+        own = Introduction(span[0], job, home, found[0] if found else "", is_new)
         if own.job or own.home or any(_shared_pairs(own.words, one.gloss) for one in mention.candidates):
             last[mention.key] = own
         elif mention.key in last and span[0] - last[mention.key].start < _CARRIED:
             own = last[mention.key]
         if own.job or own.home or own.words:
             yield mention, own
+
+
+def _is_new(mention: MentionRecord, before: str, stated: str) -> bool:
+    """保安刘翔 may bring in a second man of the name, but 刘翔是他的老师 says more of the first."""
+    start = mention.span[0]
+    earlier = mention.text.count(mention.name, max(0, start - _FAMILIAR_CHARACTERS), start)
+    brings_in = stated[-2:] in before or bool(_ANOTHER.search(before))
+    return not earlier or (brings_in and earlier < _FAMILIAR_MENTIONS)
 
 
 def _is_person(mention: MentionRecord) -> bool:
