@@ -13,6 +13,7 @@ from nsp_el.kb.store import KnowledgeBase
 from nsp_el.kb.watching import Watch
 from nsp_el.records.entity import Entity
 from nsp_el.text.normalise import letters_of, normalise
+from nsp_el.text.person_names import is_full_name, is_title
 
 DUPLICATE, NAMESAKES, ALIAS, DANGLING = KINDS = ("duplicate", "namesakes", "alias", "dangling")
 MAX_NAMES = 2_000_000
@@ -106,7 +107,10 @@ def _finding(kind: str, pair: Pair, probability: float) -> Finding:
 
 
 def _claim_to_stay(entity: Entity) -> tuple[Any, ...]:
-    return entity.popularity, len(letters_of(entity.name)), entity.name == normalise(entity.name)
+    """The more popular, or else the one with the fuller name, in its plainest spelling and with no title."""
+    key = normalise(entity.name)
+    has_title = any(is_full_name(key[:at]) and is_title(key[at:]) for at in (2, 3, 4))
+    return entity.popularity, not has_title, len(letters_of(key)), -len(key), entity.name == key
 
 
 def _reason(kind: str, pair: Pair) -> str:
