@@ -1,7 +1,7 @@
 """Measure the matching of names, beside one line of rapidfuzz."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import Any
 
@@ -68,10 +68,7 @@ class NameEvaluation:
 
 def evaluate_names(matcher: NameMatcher, labelled: Labels) -> NameEvaluation:
     """Measure `matcher` on `labelled`: a table's path, a DataFrame, `LabelledName`s or (name, id) pairs."""
-    labels = [
-        replace(label, entity_id=label.entity_id and matcher.kb.current_id(label.entity_id))
-        for label in take_labelled_names(labelled, matcher.kb)
-    ]
+    labels = take_labelled_names(labelled, matcher.kb)
     watch = Watch(matcher.kb.path)
     rows = list(zip(labels, matcher.match_rows([label.row() for label in labels]), strict=True))
     watch.check()

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -131,6 +131,8 @@ def take_labelled_names(
             f"({len(unknown):,} of {len(names):,} rows have such an id). Check --kb, and that a spreadsheet "
             "has not dropped the zeros of an id such as 001. Write NIL for a name that has no entity."
         )
+    if kb.has_merges():
+        return [replace(one, entity_id=one.entity_id and kb.current_id(one.entity_id)) for one in names]
     return names
 
 

@@ -76,7 +76,7 @@ def tune_linker(
     """
 
     def groups(labelled: Iterable[LabelledText]) -> list[Group]:
-        return [Group(*group) for group in linker.training_pairs(labelled)]
+        return [Group(*group) for group in linker.training_pairs(with_current_ids(linker.kb, labelled))]
 
     return train(
         linker.scorer,

@@ -14,6 +14,7 @@ from nsp_el import (
     fit,
     learn_names,
 )
+from nsp_el.fitting.names import _FEWEST_FOR_WEIGHTS
 
 TEXT = "今天宁王发布了年报"
 
@@ -71,3 +72,10 @@ def test_what_was_learnt_of_two_duplicates_adds_up(kb, tiny_scorer, tmp_path):
     assert Linker(kb, scorer=tiny_scorer, profile=tmp_path / "profile").pipeline.precedents.priors == {
         "宁王": {"kept": 3}
     }
+
+
+def test_a_table_with_old_ids_fits_the_same_weights(kb):
+    kb.merge("kept", "old")
+    names = [f"宁德时代{number}厂" for number in range(_FEWEST_FOR_WEIGHTS)]
+    old, new = (learn_names(NameMatcher(kb), [(name, id) for name in names])[0] for id in ("old", "kept"))
+    assert old.weights and old == new
