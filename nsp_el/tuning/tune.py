@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nsp_el.files.labelled import LabelledText
+from nsp_el.kb.label_ids import with_current_ids
 from nsp_el.tasks.classify import Classifier
 from nsp_el.tuning.batches import Group
 from nsp_el.tuning.heads import carry_heads
