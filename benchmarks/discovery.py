@@ -48,6 +48,10 @@ def row(name, method, truth, groups):
 
 
 def show(truth, groups):
+    print(
+        "not linked:",
+        Counter(one.text for place, one in truth.items() if place not in groups).most_common(20),
+    )
     kinds = Counter((one.text, one.entity_id, groups.get(place)) for place, one in truth.items())
     for ((name, entity, group), count), ((other, its_entity, its_group), its_count) in combinations(
         kinds.items(), 2

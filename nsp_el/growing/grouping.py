@@ -6,7 +6,7 @@ In doubt, different names stay apart, since a wrong alias makes wrong links.
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from nsp_el.growing.groups import NameGroup
+from nsp_el.growing.groups import NameGroup, stem_of
 from nsp_el.growing.known_names import join_known_names
 from nsp_el.growing.namesakes import split_namesakes
 from nsp_el.growing.other_names import join_other_names
@@ -52,5 +52,5 @@ def _by_stem(uses: Iterable[NameUse]) -> list[NameGroup]:
         notes = () if group.is_body else parts.notes
         # 李宁 is not 李宁公司, nor 长城 长城公司.
         kind = group.is_person, group.is_place
-        by_stem.setdefault((parts.stem or key, parts.branch, kind, *notes), NameGroup([])).absorb(group)
-    return sorted(by_stem.values(), key=lambda group: -len(parts_of(group.key).stem))
+        by_stem.setdefault((stem_of(key) or key, parts.branch, kind, *notes), NameGroup([])).absorb(group)
+    return sorted(by_stem.values(), key=lambda group: -len(stem_of(group.key)))

@@ -103,6 +103,12 @@ class NameGroup:
         other.uses, other.passing = [], []
 
 
+def stem_of(key: str) -> str:
+    """A name without its marks, notes and legal form. A stock's name keeps 股份 as a trace of the last."""
+    stem = parts_of(key).stem
+    return stem.removesuffix("股份") if len(stem) > 3 else stem
+
+
 def settle(short: NameGroup, meant: Mapping[int, NameGroup], elsewhere: NameGroup | None) -> NameGroup | None:
     """Give each use of `short` to the group that it means: `meant` by its text, or else `elsewhere`.
 

@@ -6,13 +6,12 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import count
 
 from nsp_el.growing.grouping import group_uses
-from nsp_el.growing.groups import NameGroup
+from nsp_el.growing.groups import NameGroup, stem_of
 from nsp_el.growing.namesakes import MOST_BEARERS
 from nsp_el.growing.uses import NameUse
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.records.entity import Entity
 from nsp_el.text.introductions import home_in, job_word
-from nsp_el.text.name_parts import parts_of
 from nsp_el.text.normalise import normalise
 
 
@@ -70,9 +69,9 @@ def _main_owner(group: NameGroup, ours: Container[str]) -> str:
 
     The linker has already declined to give the fullest name to a listed entity that has only a part of it.
     """
-    keys, stem = set(group.keys), parts_of(group.key).stem
+    keys, stem = set(group.keys), stem_of(group.key)
     counts: Counter[tuple[bool, str]] = Counter()
     for use in filter(lambda use: use.entity_id, group.uses):
-        if use.entity_id in ours or use.stands_for in keys or parts_of(use.key).stem == stem:
+        if use.entity_id in ours or use.stands_for in keys or stem_of(use.key) == stem:
             counts[use.key == group.key, use.entity_id] += use.count
     return max(counts, key=lambda pair: (pair[0], counts[pair]), default=(False, ""))[1]

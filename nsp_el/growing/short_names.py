@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from nsp_el.growing.common_words import is_generic
-from nsp_el.growing.groups import NameGroup, settle
+from nsp_el.growing.groups import NameGroup, settle, stem_of
 from nsp_el.growing.statements import ORGANISATION
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.names.judge import judge
@@ -22,6 +22,7 @@ _SURE = 0.8  # the matcher's chance, for two names that share no text
 # The judge's log-odds that are needed. A text that has both names vouches for a doubtful pair. A company's
 # legal name is seldom used twice, so a name that is like it is seldom another thing's.
 _ALIKE, _ALIKE_IN_ONE_TEXT, _LIKE_A_LEGAL_NAME = 0.0, -1.0, -3.0
+_LEAD = 2.0  # the log-odds by which one full name puts another out of the running
 _BRAND, _TRADE = 3, 2  # characters. A name longer than a brand has its trade already.
 _DEPARTMENT = re.compile(".(?:[厅室局司处部院所会系队馆站]|中心|中学|小学)$")
 _LEVEL = re.compile("^(?:中共)?(?:中央|国家|全国|[省市县区镇乡村州])?")
@@ -78,7 +79,7 @@ def join_short_bodies(groups: Sequence[NameGroup]) -> None:
     listed: list[tuple[str, NameGroup, set[int]]] = []  # by id: a key, its group, and that group's texts
     with tempfile.TemporaryDirectory() as folder, KnowledgeBase(Path(folder, "names.db"), create=True) as kb:
         matcher = NameMatcher(kb, max_candidates=_RIVALS)
-        for _, same_length in groupby(groups, lambda group: len(parts_of(group.key).stem)):
+        for _, same_length in groupby(groups, lambda group: len(stem_of(group.key))):
             shorts, first = list(same_length), len(listed)
             for short, row in zip(shorts, matcher.match([one.key for one in shorts]), strict=True):
                 keys, is_body, texts = short.keys, short.is_body, short.texts
@@ -113,7 +114,8 @@ def _join_one(short: NameGroup, rivals: Sequence[Rival]) -> NameGroup | None:
     elsewhere = None
     for (key, full, known, _), verdict in zip(rivals, verdicts, strict=True):
         shared = texts & known
-        if verdict >= (_LIKE_A_LEGAL_NAME if "有限" in key else _ALIKE_IN_ONE_TEXT if shared else _ALIKE):
+        least = _LIKE_A_LEGAL_NAME if "有限" in key else _ALIKE_IN_ONE_TEXT if shared else _ALIKE
+        if verdict >= (least if shared else max(least, max(verdicts) - _LEAD)):
             fulls[full] = shared
             # 司法部 is 美国司法部 only in a text that has both.
             is_local = key.endswith(short.key) and is_generic(short.key)
@@ -135,21 +137,22 @@ def _may_shorten(short: str, full: str) -> bool:
     A name that leaves out the middle of another must keep a trace of its first telling word. 省委 has none of
     省纪委's, nor 中国银行 of 中国人民银行's.
     """
-    own, other = parts_of(short), parts_of(full)
-    letters = iter(other.stem)
-    if own.branch != other.branch or not all(letter in letters for letter in own.stem):
+    own, other, stem, full_stem = parts_of(short), parts_of(full), stem_of(short), stem_of(full)
+    letters = iter(full_stem)
+    if own.branch != other.branch or not all(letter in letters for letter in stem):
         return False
-    head, _, tail = other.stem.partition(own.stem)
+    head, _, tail = full_stem.partition(stem)
+    is_placed = not head or bool(_split_off_region(head)[0])
+    if "有限" in own.legal_form:  # a legal name leaves out no more than its region
+        return full_stem.endswith(stem) and is_placed
+    if "股份" in full:  # which a subsidiary seldom is
+        return f"({short}" not in full
     if _DEPARTMENT.search(tail) or regions_in(tail) or f"({short}" in full:
         return False  # 国务院 only owns 国务院办公厅, as 家乐福 does 家乐福中国
-    if own.marks and other.group and "股份" not in full:
+    if (own.marks or stem != own.stem) and other.group:
         return False  # a stock, and the group that holds it
-    if own.stem in other.stem and not other.legal_form:
-        # Only a region may go before the name, and only a trade or 集团 after it: 日本日产汽车.
-        longest_tail = _TRADE if len(own.stem) <= _BRAND else 0
-        return len(tail.removesuffix("集团")) <= longest_tail and (
-            not head or bool(_split_off_region(head)[0])
-        )
     if other.legal_form:
         return True
-    return len(other.stem) - len(own.stem) > 1 and _LEVEL.sub("", other.core)[:1] in own.stem
+    if stem in full_stem:  # Only a region may go before it, and only a trade or 集团 after it: 日本日产汽车.
+        return is_placed and len(tail.removesuffix("集团")) <= (_TRADE if len(stem) <= _BRAND else 0)
+    return len(full_stem) - len(stem) > 1 and _LEVEL.sub("", other.core)[:1] in stem
