@@ -10,6 +10,7 @@ from nsp_el.growing.groups import NameGroup, stem_of
 from nsp_el.growing.known_names import join_known_names
 from nsp_el.growing.namesakes import split_namesakes
 from nsp_el.growing.other_names import join_other_names
+from nsp_el.growing.run_ons import join_run_ons
 from nsp_el.growing.short_names import (
     join_defined_names,
     join_placed_places,
@@ -30,6 +31,7 @@ def group_uses(uses: Iterable[NameUse]) -> list[NameGroup]:
         join_short_places,
         join_known_names,
         join_short_bodies,
+        join_run_ons,
     ):
         join(groups)
         groups = list(filter(None, groups))

@@ -127,6 +127,7 @@ def _split(group: NameGroup, known: Mapping[NameUse, Bearer]) -> list[NameGroup]
             possible or bearers, key=lambda bearer: (_agreement(one, bearer), len(bearer.texts))
         )
         chosen[use].add(one)
+    _join_tied(bearers, chosen, entities.values())
     _take_back_strays(bearers, chosen, entities.values())
     in_text = {use.text: bearer for use, bearer in chosen.items()}
     parts = {bearer: NameGroup([]) for bearer in bearers}
@@ -137,6 +138,15 @@ def _split(group: NameGroup, known: Mapping[NameUse, Bearer]) -> list[NameGroup]
     for use in group.passing:
         parts[in_text.get(use.text, bearers[0])].passing.append(use)
     return list(parts.values())
+
+
+def _join_tied(bearers: list[Bearer], chosen: dict[NameUse, Bearer], settled: Collection[Bearer]) -> None:
+    """Two bearers may turn out to keep the same company only once each has all of its texts."""
+    for at, later in reversed(list(enumerate(bearers))):
+        tied = (one for one in bearers[:at] if not one.differs_from(later))
+        if later not in settled and (earlier := next(tied, None)):
+            earlier.add(bearers.pop(at))
+            chosen.update({use: earlier for use, bearer in chosen.items() if bearer is later})
 
 
 def _take_back_strays(

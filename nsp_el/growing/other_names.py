@@ -27,7 +27,6 @@ from nsp_el.text.person_names import (
 
 _MOST_STRAYS = 0.1  # the share of an alias's mentions that may seem to be someone else's
 _LEAST_ALONE = 3  # mentions that make an entity of someone who is only ever called 王婆 or 老孙
-_SMALL_CAST = 200  # people, among whom two seldom share a given name by accident
 
 Forms = Mapping[NameGroup, NameForm]
 
@@ -67,7 +66,6 @@ class People:
         for person in filter(lambda one: is_full_name(one.key), self._texts):
             for piece in {*untitled_forms(person.key), *(split_name(person.key) or ())[:1]}:
                 self._by_piece[piece].append(person)
-        self.is_small = len(self._texts) <= _SMALL_CAST
         self._companions: dict[NameGroup, set[NameGroup]] = {}
 
     def forms_of(self, key: str) -> Forms:
@@ -134,17 +132,15 @@ def _only_bearer(
 ) -> NameGroup | None:
     """The one person whom a name means in all the texts, if there is one."""
     sure = {some[0] for some in meant.values() if len(some) == 1}
+    total = sum(use.count for use in meant)
+    unsure = [use for use, some in meant.items() if len(some) != 1]
+    strays = sum(use.count for use in unsure if cast.names_others(use) or use.roles or use.homes)
     if len(forms) == 1:
         [(person, form)] = forms.items()
-        # A foreign surname or a given name is rare enough to be the same person's in any text.
-        if _is_last_name(key, person, form) or (
-            (sure or cast.is_small) and form.kind in (GIVEN, FOREIGN) and not is_full_name(key)
-        ):
+        # These are rare enough to be one person's in any text, unless 高峰 is a full name of its own there.
+        if _is_last_name(key, person, form) or (form.kind == GIVEN and not is_full_name(key)):
             return person
-    if len(sure) != 1:
-        return None
-    [person] = sure
-    total = sum(use.count for use in meant)
-    unsure = [use for use, some in meant.items() if some != [person]]
-    strays = sum(use.count for use in unsure if cast.names_others(use))
-    return person if strays <= _MOST_STRAYS * total and 2 * sum(use.count for use in unsure) < total else None
+        if 2 * strays < total and (form.kind == GIVEN or (form.kind == FOREIGN and sure)):
+            return person
+    is_mostly_sure = strays <= _MOST_STRAYS * total and 2 * sum(use.count for use in unsure) < total
+    return sure.pop() if len(sure) == 1 and is_mostly_sure else None

@@ -32,6 +32,7 @@ _KIND_BEFORE = re.compile(
 _SEAT = re.compile(
     rf"^{_BRACKETS}(?:[^。;]{{0,30}},)?(?:总部)?(?:位于|地处|坐落[于在]|设在|隶属于?)(\w{{2,16}})(?<!的)(?=[,。;]|$)"
 )
+_YEARS = re.compile(r"^[\d一二两三四五六七八九十几多半]+年(?!级)的?")  # as in 当了十年教授
 _NAMED_AFTER_JOB = re.compile("(?:名?叫做?|是)$")
 # The clauses in between must have no subject of their own, as far as a pronoun or a quotation shows one.
 _LATER_PREDICATE = re.compile(
@@ -53,7 +54,7 @@ def stated_at(text: str, mentions: Sequence[Mention], at: int) -> tuple[str, str
         job, home = (_as_written(read(text, span), text, mention) for read in (stated_job, stated_home))
         stop = next((one.start for one in later if one.type == PERSON), len(text))
         job = job or _as_written(_job_further_on(text, mention, stop), text, mention)
-        return _with_whole_names(job, text, mention, earlier), home
+        return _with_whole_names(_YEARS.sub("", job), text, mention, earlier), home
     # The text is read no further than where it turns to another thing.
     rivals = (one.start for one in later if one.type not in (PERSON, PLACE) and one.text not in mention.text)
     stop = min(next(rivals, len(text)), mention.end + _REACH)

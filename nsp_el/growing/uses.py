@@ -10,7 +10,6 @@ from nsp_el.duel_types import OTHER
 from nsp_el.growing.common_words import is_everyday_noun
 from nsp_el.growing.statements import BODIES, PERSON, PLACE, stated_at
 from nsp_el.records.results import LinkedText, Mention
-from nsp_el.text.lexicon import lexicon
 from nsp_el.text.name_parts import is_region, parts_of
 from nsp_el.text.normalise import normalise
 from nsp_el.text.quoting import quote
@@ -25,7 +24,6 @@ _DEFINES = re.compile(
 )
 _LISTS = re.compile("[、和与及]|以及")
 _TELLS_NAMESAKES = "同名|重名|[另两二][一外]?[个位名]叫?{0}|也叫{0}|此{0}非"
-_SLIP_RATIO = 3  # how much commoner a name must be for a near copy of it to count as the detector's slip
 
 
 @dataclass(slots=True, eq=False)
@@ -121,20 +119,14 @@ def _names_in(linked: LinkedText) -> list[Mention]:
         # People, firms and works may well be named by an everyday word.
         is_word = mention.type in (PLACE, OTHER) and is_everyday_noun(key)
         # As an alias, the 中 of 中美 would match everywhere.
-        return len(key) > 1 and not is_word and not _is_slip(linked.text, mention, people)
+        return len(key) > 1 and not is_word and not _is_cut_short(linked.text, mention, people)
 
     return sorted(filter(is_name, linked.mentions), key=lambda mention: mention.start)
 
 
-def _is_slip(text: str, mention: Mention, people: Counter[str]) -> bool:
-    """Whether the detector cut a commoner person's name short here, or ran on into a word such as 把."""
-    name = mention.text
-    if mention.type != PERSON:
-        return False
-    if people[text[mention.start : mention.end + 1]] > people[name]:
-        return True
-    is_word = lexicon().tag(normalise(name[-1]))[:1] in ("v", "p", "u", "d", "c", "r", "y", "e")
-    return is_word and people[name[:-1]] >= _SLIP_RATIO * people[name]
+def _is_cut_short(text: str, mention: Mention, people: Counter[str]) -> bool:
+    """Whether the detector cut a commoner person's name short here."""
+    return mention.type == PERSON and people[text[mention.start : mention.end + 1]] > people[mention.text]
 
 
 def _is_defined_as(text: str, full: Mention, short: Mention) -> bool:

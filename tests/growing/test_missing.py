@@ -56,6 +56,15 @@ def test_a_missing_name_has_its_variants_counts_examples_and_nearest_entities(kb
         "{O:蜜雪冰城股份有限公司}|{O:蜜雪冰城}",
         "{?:宁德时代新能源科技股份有限公司}|{?:宁德时代}",
         "{O:万科A}|{O:万科}",
+        "{O:山西永东化工股份有限公司}|{O:永东股份}",
+        "{O:康得新}|{O:*ST康得}",
+        "{O:北京大学}|{O:北大}",
+        "{P:普京}|{P:普丁}",
+        "{L:伦敦}|{L:英国伦敦}",
+        "{P:孙少平}|{P:少平}",
+        "{P:田满仓}|{P:满仓}",
+        "{P:黛二}|{P:黛二小姐}",
+        "{P:周建国}|{P:周建国}来了|{P:周建国}走了|{P:周建国道}",
         "{O:OpenAI}|{O:OPENAI}|{O:Open AI}",
         "{W:《流浪地球》}|{W:流浪地球}",
     ],
@@ -71,6 +80,16 @@ def test_variants_are_one_name(kb, marked):
         "{P:唐纳德·特朗普}|{P:伊万卡·特朗普}",
         "{O:省纪委}和{O:省委}",
         "{O:省纪委}|{O:省委}",
+        "{P:李高峰}|记者{P:高峰}",
+        "{P:约翰·卡特}|{P:约翰}",
+        "牙医{P:张伟}|{P:张伟}开了十年车，是个司机。",
+        "家住西安的{P:李强}|哈尔滨市民{P:李强}",
+        "{O:华星科技有限公司}位于深圳。|{O:华星科技有限公司}位于沈阳。",
+        "{L:北京朝阳区}|{L:长春朝阳区}|{L:朝阳区}",
+        "{O:中国人民银行}|{O:央行}",
+        "{O:众议院民主党}在{O:众议院}",
+        "{O:中国移动通信集团山西有限公司}属于{O:中国移动}",
+        "{O:佛山市金银河智能装备股份有限公司}|{O:山河智能装备股份有限公司}",
         "{P:唐纳德·特朗普}|{P:唐纳德}",
         "{P:王明华}和{P:王明}",
         "{L:朝阳区}、{L:朝阳市}和{L:朝阳}",
@@ -87,6 +106,40 @@ def test_variants_are_one_name(kb, marked):
 )
 def test_different_things_stay_apart(kb, marked):
     assert len(find_missing(map(linked, marked.split("|")), kb)) == marked.count("{")
+
+
+def test_a_new_job_among_the_same_people_makes_no_namesake(kb):
+    marked = "县长{P:孙志刚}和{P:何平}|{P:孙志刚}、{P:何平}和{P:林啸}|教授{P:孙志刚}和{P:林啸}"
+    found = find_missing(map(linked, marked.split("|")), kb)
+    assert {one.name: one.count for one in found} == {"孙志刚": 3, "何平": 2, "林啸": 2}
+
+
+@pytest.mark.parametrize(
+    ("marked", "description"),
+    [
+        ("{P:王芳}在县医院当护士，干了十二年。", "县医院护士"),
+        ("这里的校长是{P:吴明}。", "校长"),
+        ("{P:吴明}当了十二年教授。", "教授"),
+        ("{P:吴明}说，他是医生。", ""),
+        ("{P:吴明}的哥哥很高，是个医生。", ""),
+        ("{L:加沙}危机加剧 {L:巴勒斯坦}总统府发言人{P:鲁代纳}说", "巴勒斯坦总统府发言人"),
+        ("{O:青禾生物}是一家研发疫苗的公司，总部位于杭州。", "研发疫苗的公司，位于杭州"),
+        ("{O:青禾生物}位于杭州的{O:一分厂}停产。", ""),
+        ("{L:中国}是斯洛文尼亚的重要贸易伙伴。", ""),
+    ],
+)
+def test_a_description_is_what_the_text_says_that_the_thing_is(kb, marked, description):
+    found = find_missing([linked(marked)], kb)
+    first = next((one for one in found if one.type == "Person"), None)
+    first = first or next(one for one in found if marked[3:].startswith(one.name))
+    assert first.description == description
+
+
+def test_whom_the_linker_took_a_name_for_is_read_from_its_file(kb, tmp_path):
+    text = linked("{P:周建国}和{P:周德明}来了。{P:周主任=周德明}先开口。")
+    write_records(OutputFile(tmp_path / "linked.jsonl"), [text.to_dict()])
+    found = find_missing(tmp_path / "linked.jsonl", kb)
+    assert [(one.name, one.variants) for one in found] == [("周德明", ("周主任",)), ("周建国", ())]
 
 
 def test_a_character_in_common_does_not_make_an_entity_near(kb):

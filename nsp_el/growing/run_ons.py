@@ -1,0 +1,34 @@
+"""People's names that the detector ran on into the next word."""
+
+from collections.abc import Sequence
+
+from nsp_el.growing.groups import NameGroup
+from nsp_el.text.lexicon import lexicon
+from nsp_el.text.person_names import is_full_name, is_surname_form, is_title, words
+
+_RATIO = 3  # how much commoner a name must be than the same with a word more
+_LONGEST_RUN_ON = 3  # characters
+_FUNCTION_TAGS = ("v", "p", "u", "d", "c", "r", "y", "e")  # jieba's, as of 说, 把 and 却
+
+
+def join_run_ons(groups: Sequence[NameGroup]) -> None:
+    """Count 周建国道 and 黛二小姐 as mentions of 周建国 and 黛二. Neither is an entity or an alias."""
+    people = {group.key: group for group in groups if group.is_person}
+    counts = {key: group.count for key, group in people.items()}
+    for key, longer in people.items():
+        for size in range(len(key) - 1, max(1, len(key) - _LONGEST_RUN_ON - 1), -1):
+            name, rest = key[:size], key[size:]
+            if people.get(name) and _is_run_on(name, rest, counts[name] >= _RATIO * counts[key]):
+                people[name].passing += longer.uses + longer.passing
+                longer.uses, longer.passing = [], []
+                break
+
+
+def _is_run_on(name: str, rest: str, is_far_commoner: bool) -> bool:
+    """王明华 is not 王明, nor 约翰逊 约翰, however rare they are."""
+    if is_surname_form(name) or is_surname_form(name + rest) or rest in words("wife") or rest.isascii():
+        return False
+    if len(rest) > 1 and is_title(rest):
+        return True
+    is_word = lexicon().tag(rest)[:1] in _FUNCTION_TAGS
+    return is_far_commoner and (is_word or (is_full_name(name) and not is_full_name(name + rest)))
