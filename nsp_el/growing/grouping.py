@@ -37,7 +37,7 @@ def group_uses(uses: Iterable[NameUse]) -> list[NameGroup]:
         groups = list(filter(None, groups))
     groups = split_namesakes(groups)
     join_other_names(groups)
-    return sorted(filter(None, groups), key=lambda group: (-group.count, -len(group.texts)))
+    return sorted(filter(None, groups), key=lambda group: (-group.count, -len(group.texts), -len(group.key)))
 
 
 def _by_stem(uses: Iterable[NameUse]) -> list[NameGroup]:

@@ -9,6 +9,8 @@ from nsp_el.growing.statements import BODIES, ORGANISATION, PERSON, PLACE
 from nsp_el.growing.uses import EXAMPLES, NameUse
 from nsp_el.text.name_parts import is_region, parts_of
 
+_MOST_FACTS = 20
+
 
 @dataclass(slots=True, eq=False)
 class NameGroup:
@@ -83,6 +85,16 @@ class NameGroup:
         role, home = (next(iter(statements), "") for statements in (self.roles, self.homes))
         where = f"{'来自' if self.is_person else '位于'}{home}" if home not in role else ""
         return "，".join(filter(None, (role, where)))
+
+    @property
+    def facts(self) -> tuple[tuple[str, str], ...]:
+        """A person's other jobs and homes, without which the linker would take those for a namesake's."""
+        if not self.is_person:
+            return ()
+        description = self.description
+        stated = {"其他身份": self.roles, "其他住地": self.homes}
+        others = {name: [one for one in some if one not in description] for name, some in stated.items()}
+        return tuple((name, "、".join(some[:_MOST_FACTS])) for name, some in others.items() if some)
 
     @property
     def examples(self) -> list[tuple[str, ...]]:

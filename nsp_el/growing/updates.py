@@ -21,6 +21,7 @@ def entity_of(entity_id: str, group: NameGroup, earlier: Sequence[Entity] = ()) 
         name,
         aliases=tuple(other for other in names if other != name),
         description=group.description,
+        facts=group.facts,
         type=group.type,
         popularity=float(group.count),
         examples=tuple("".join(parts).strip("…") for parts in group.examples),
@@ -35,7 +36,7 @@ def updated(stored: Entity, earlier: Sequence[Entity], found: Entity) -> Entity:
     last, offered, names = earlier[0], _names(*earlier), _names(found)
     changes = {
         field: getattr(found, field)
-        for field in ("name", "description", "type", "examples")
+        for field in ("name", "description", "facts", "type", "examples")
         if getattr(stored, field) == getattr(last, field)
     }
     counts = [one.popularity for one in earlier]

@@ -1,7 +1,10 @@
 import json
 import random
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -109,6 +112,19 @@ def test_namesakes_with_different_jobs_stay_apart(discover, kb, in_one_run):
     for some in [texts] if in_one_run else zip(texts):
         discover(*some)
     assert sorted((one.popularity, one.description) for one in kb) == [(1, "杭州的牙医"), (2, "律师")]
+
+
+def test_a_person_keeps_every_job_that_the_texts_give(discover, kb):
+    discover("市长{P:郑怀远}来了。市长{P:郑怀远}坐下。{P:郑怀远}当过教授。")
+    assert [(one.description, one.facts) for one in kb] == [("市长", (("其他身份", "教授"),))]
+
+
+def test_a_kb_that_an_earlier_release_discovered_is_built_on(discover, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.db")) as connection:
+        connection.executescript(Path(__file__).with_name("format-2-discovered.sql").read_text("utf-8"))
+    found = discover(BATTERY, DENTIST, LEGAL, "牙医{P:李建明}下班了。", kb=tmp_path / "old.db")
+    assert (found.repeated, found.added) == (2, ())
+    assert [(one.id, one.popularity) for one in found.updated] == [("new:宁德时代", 3)]
 
 
 def test_a_listed_entity_is_neither_changed_nor_added_again_but_its_namesake_is(discover, kb):
