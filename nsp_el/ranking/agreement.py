@@ -7,19 +7,16 @@ from collections.abc import Sequence
 from nsp_el.ranking.relatives import Names, Relatives, names_of
 from nsp_el.records.document import CandidateRecord, DocumentRecord, MentionRecord
 from nsp_el.records.entity import Entity
-from nsp_el.text.normalise import HAN, normalise
+from nsp_el.text.lexicon import lexicon
+from nsp_el.text.name_parts import is_region
+from nsp_el.text.normalise import normalise
 
 # Characters searched on each side, which keeps the time for a mention the same in a text of any length.
 _BEFORE, _AFTER = 2000, 300
 _ADJACENT = 3.0  # what a parent counts for directly before the name, where one nearby counts about 1
-_JOINT = re.compile(r"(?:下辖|所辖|下属|旗下)?的?[ ·/>-]*$")
-_FULL_STOP = re.compile("[。;!?]")
-_NOT_A_NAME = (
-    "城全本该我各省超都上级州县地两多个的全在等楼股门早夜集菜车闹"  # before 市 or 省, as in 本市 and 超市
-)
-_DIVISION = re.compile(f"[{HAN}](?![{_NOT_A_NAME}])[{HAN}](市|省|县)$|[{HAN}]州(市)$")
+_LATER = 0.5  # what a relative counts for after the mention, beside one before it
+_JOINT = re.compile(r"的?[ ·/>-]*$")
 _LONGEST_PARENT = 12
-_RERANKED_VOTES = 2  # an answer that the next-sentence head gave is the better informed
 
 
 def find_relatives(mention: MentionRecord, relatives: Relatives) -> None:
@@ -69,13 +66,8 @@ def compare_repeats(record: DocumentRecord) -> None:
 
 def _votes(mention: MentionRecord) -> dict[str, float]:
     """For each entity's id, for NIL (""), and in all (a tab)."""
-    weight = _RERANKED_VOTES if mention.reranked else 1
-    chances = zip(mention.entities, mention.chances, strict=True)
-    return {
-        **{entity.id: weight * chance for entity, chance in chances},
-        "": weight * (1 - sum(mention.chances)),
-        "\t": weight,
-    }
+    chances = {entity.id: chance for entity, chance in zip(mention.entities, mention.chances, strict=True)}
+    return {**chances, "": 1 - sum(mention.chances), "\t": 1}
 
 
 def _nearness(names: Names, key: str, before: str, after: str) -> float:
@@ -87,7 +79,7 @@ def _nearness(names: Names, key: str, before: str, after: str) -> float:
         if (at := before.rfind(name)) >= 0:
             best = max(best, _across(before[at + len(name) :], key))
         if (at := after.find(name)) >= 0:
-            best = max(best, _across(after[:at], key) * (0.4 if _FULL_STOP.search(after, 0, at) else 0.7))
+            best = max(best, _across(after[:at], key) * _LATER)
     return best
 
 
@@ -98,16 +90,23 @@ def _across(gap: str, key: str) -> float:
 
 def _in_another_division(lead: str, candidate: CandidateRecord, relatives: Relatives) -> bool:
     """The text has 开封市 before the name, and the candidate is a place in some other 市."""
-    division, entity = _DIVISION.search(lead), candidate.entity
+    division, entity = _division(lead), candidate.entity
     if not division or "Location" not in (entity.type or "Location"):
         return False
     homes = [one.name for one in relatives.ancestors(entity.parent, entity.id)]
     if not (homes or entity.type):
         return False
     home = normalise(" ".join(homes) or entity.description).replace(normalise(entity.name), " ")
-    rank = division[1] or division[2]
-    stated = re.search(f"[{HAN}](?![{_NOT_A_NAME}])[{HAN}]{rank}|州{rank}", home)
-    return bool(stated) and division[0][:-1] not in home
+    is_stated = any(_division(home[: at + 1]) for at, rank in enumerate(home) if rank == division[-1])
+    return is_stated and division[:-1] not in home
+
+
+def _division(phrase: str) -> str:
+    """The province, city or county that a phrase ends with, or "". 本市 and 这座城市 are none."""
+    endings = (phrase[-size:] for size in (3, 4, 5)) if phrase.endswith(("省", "市", "县")) else ()
+    return next(
+        (one for one in endings if is_region(one) or (len(one) > 2 and lexicon().tag(one) == "ns")), ""
+    )
 
 
 def _under_another_parent(lead: str, entity: Entity, relatives: Relatives) -> bool:

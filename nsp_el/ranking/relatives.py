@@ -9,7 +9,7 @@ from nsp_el.text.normalise import normalise
 
 # How much a relative that the text names speaks for an entity. Each step further up counts this much again.
 _STEP_UP = 0.6
-_RELATION, _CHILD, _SIBLING, _UNCLE = 0.7, 0.7, 0.5, 0.2
+_RELATION, _CHILD, _SIBLING = 0.7, 0.7, 0.5
 _MOST = 64  # of each kind. A parent with more children than this makes them no neighbours.
 
 Names = tuple[str, ...]
@@ -46,11 +46,8 @@ class Relatives:
         others = [(self.get(target), _RELATION) for _, target in entity.relations[:_MOST]]
         if contested:
             others += [(one, _CHILD) for _, one in self.kb.referrers(own_id, _MOST)]
-            for above, strength in zip(
-                self.ancestors(entity.parent, own_id), (_SIBLING, _UNCLE), strict=False
-            ):
-                if len(children := self._children(above.id)) <= _MOST:
-                    others += [(one, strength) for one in children if one.id not in (own_id, entity.parent)]
+            if entity.parent and len(children := self._children(entity.parent)) <= _MOST:
+                others += [(one, _SIBLING) for one in children if one.id not in (own_id, entity.parent)]
         return [(names_of(one), strength) for one, strength in others if one]
 
 
