@@ -50,7 +50,7 @@ def join_placed_places(groups: Sequence[NameGroup]) -> None:
     placed: dict[NameGroup, list[tuple[NameGroup, str]]] = defaultdict(list)
     for key, group in places.items():
         region, rest = _split_off_region(key)
-        if key == group.key and region and rest in places:
+        if key == group.key and region and rest in places and not are_apart(region, rest):
             placed[places[rest]].append((group, region))
     for place, some in placed.items():
         # 北京朝阳区 and 长春朝阳区 are two places.

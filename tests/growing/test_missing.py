@@ -80,6 +80,7 @@ def test_variants_are_one_name(kb, marked):
         "{P:唐纳德·特朗普}|{P:伊万卡·特朗普}",
         "{O:省纪委}和{O:省委}",
         "{O:省纪委}|{O:省委}",
+        "{L:中国菲律宾}|{L:菲律宾}",
         "{P:李高峰}|记者{P:高峰}",
         "{P:约翰·卡特}|{P:约翰}",
         "牙医{P:张伟}|{P:张伟}开了十年车，是个司机。",
@@ -106,6 +107,12 @@ def test_variants_are_one_name(kb, marked):
 )
 def test_different_things_stay_apart(kb, marked):
     assert len(find_missing(map(linked, marked.split("|")), kb)) == marked.count("{")
+
+
+@pytest.mark.parametrize(("common", "rare", "apart"), [("李明", "李明生", "|"), ("高桥", "高桥俊介", "和")])
+def test_a_rare_name_is_not_lost_to_a_common_one_that_it_starts_with(kb, common, rare, apart):
+    marked = f"{{P:{common}}}来了。" * 4 + f"{apart}{{P:{rare}}}"
+    assert rare in [one.name for one in find_missing(map(linked, marked.split("|")), kb)]
 
 
 def test_a_new_job_among_the_same_people_makes_no_namesake(kb):
