@@ -28,7 +28,9 @@ _FILLER = "……\n"
 _COPIES = 24
 _PULL = 0.1  # towards zero, for each copy of the stories
 # The stories are too few to be trusted with a clue's sign. Every clue but these counts against a person.
-_FOR = ("age_fits", "called_so", "job_fits", "job_nearby", "sex_fits", "speaks_next_to_it")
+_FOR = ("age_fits", "called_so", "dubbed", "job_fits", "job_nearby", "sex_fits", "speaks_next_to_it")
+# Set by hand: a book names its main people hundreds of times as often as the rest, and no short story does.
+_RARER = -0.3
 _KINDS = (FAMILIAR, FOREIGN, GIVEN, PET, TITLED)
 
 Story = tuple[Cast, list[OtherName], list[str]]  # with the full name that each reference means
@@ -91,7 +93,9 @@ def fit(options: Sequence[Options], answers: Sequence[str]) -> dict[str, float]:
         slope[right] -= 1
         return (totals - scores[right]).sum() + pull @ weights / 2, slope @ values + pull
 
+    bounds: list[tuple[float | None, float | None]]
     bounds = [(None, None) if name in _KINDS else (0, None) if name in _FOR else (None, 0) for name in names]
+    bounds[names.index("rarer_than_another")] = (None, _RARER)
     fitted = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
     return {name: round(float(weight), 2) + 0.0 for name, weight in zip(names, fitted, strict=True)}
 

@@ -27,8 +27,8 @@ _FAR = 20_000  # characters, beyond which all distances are alike
 _PARAGRAPH = 200  # characters of one in which a speaker is looked for
 _SENIOR = re.compile("长|书记|主任|主席|总|教授|老板|掌柜|经理|将|政委")
 _INDEFINITE = re.compile(r"(?:(?<![这那])[位个名]|[男女]子|[市村居]民)$")  # 一位王先生
+_DUBBING = re.compile("(?:[叫称喊唤]呼?[他她]|[他她]叫)(?:[作做为]|一声)?[“「]?$")  # 大家都叫他张工
 _SAME_CLAUSE = re.compile(r"[\w、]*")
-_SAME_SENTENCE = re.compile("[^。！？!?；：“”「」\n]*")
 _OPEN_QUOTE = re.compile("[“「][^”」]*$")
 _SUBJECT_AFTER = "\n”」。！？，,"
 
@@ -39,7 +39,6 @@ def clues(mention: MentionRecord, person: Person, form: NameForm, places: Sequen
     if form.kind in (TITLED, FAMILIAR):  # anyone of the surname may be meant
         found |= _stranger_clues(mention, person)
         found["surname_distance"] = found["distance"]
-        found["surname_not_yet_named"] = found["not_yet_named"]
         found["surname_seldom_named"] = 1 / person.count
     return found | (_speech_clues(mention, places) if form.kind != GIVEN else {})
 
@@ -53,11 +52,9 @@ def _title_clues(person: Person, form: NameForm) -> dict[str, float]:
         nearby = sum(any(job in one for job in jobs) for one in person.sentences)
         return found | {
             "job_fits": holds,
-            "job_differs": bool(person.jobs) and not holds,
             "job_nearby": (not holds) * min(1.0, nearby / math.sqrt(1 + len(person.sentences))),
             "office_differs": bool(person.jobs) and not holds and len(jobs) == 1,
             "no_deputy": holds and form.title[0] == "副" and not _holds(person, {form.title}),
-            "job_of_the_young": (not holds) * max(0.0, -math.tanh(person.age)),
         }
     if form.title == "老" or (form.kind == FOREIGN and not form.title):
         found["blunt_to_a_woman"] = max(0.0, -sex)
@@ -96,8 +93,8 @@ def _place_clues(mention: MentionRecord, places: Sequence[Span]) -> dict[str, fl
     return {
         "distance": math.log1p(min(behind, 2 * ahead, _FAR) / 100),
         "not_yet_named": not index,
+        "dubbed": behind < _PARAGRAPH and bool(_DUBBING.search(simplify(mention.around(6, 0)[0]))),
         "same_clause": any(map(_SAME_CLAUSE.fullmatch, (before, after))),
-        "same_sentence": any(map(_SAME_SENTENCE.fullmatch, (before, after))),
     }
 
 

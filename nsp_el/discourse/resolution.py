@@ -15,7 +15,7 @@ from importlib.resources import files
 from nsp_el.discourse.cast import Cast, Person
 from nsp_el.discourse.clues import clues
 from nsp_el.discourse.other_names import OtherName
-from nsp_el.maths import softmax
+from nsp_el.maths import logit, sigmoid, softmax
 from nsp_el.records.document import CandidateRecord
 from nsp_el.records.results import Span
 from nsp_el.text.person_names import FAMILIAR, GIVEN
@@ -24,6 +24,7 @@ Options = dict[Person, dict[str, float]]  # each person's clues
 Choice = dict[Person, float]  # each person's probability. They fall short of 1 by that of no one.
 
 _ALIAS = 4.0  # log-odds that are added where the KB lists the name for the person
+_CAUTION = 0.4  # log-odds that are taken off, as the wrong person is worse than no one: it takes 60%
 _SURE = 0.8  # the probability from which another name puts its person in view
 _LEAST = 0.01  # the probability below which an entity is not worth showing, unless it is the best
 _MEMORY = 20  # the most that a name's uses in earlier windows count for
@@ -115,7 +116,8 @@ def _take_over_candidates(reference: OtherName, choice: Choice) -> None:
     """A person is whoever their last full name before the mention is, or else their first after it."""
     mention = reference.mention
     candidates: dict[str, CandidateRecord] = {}
-    for person, probability in choice.items():
+    for person, estimate in choice.items():
+        probability = float(sigmoid(logit(estimate) - _CAUTION))
         full = min(
             person.mentions, key=lambda one: (one.span > mention.span, abs(one.span[0] - mention.span[0]))
         )

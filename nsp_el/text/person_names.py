@@ -117,7 +117,7 @@ def jobs_called(title: str) -> frozenset[str]:
     if title in _titles() or title in words("no job"):
         return _jobs_by_title().get(title, frozenset())
     is_job = title in words("trade") or (
-        len(title) > 2 and title[-1] in "长师员官" and lexicon().tag(title) == "n"
+        len(title) > 1 + (title[-1:] != "长") and title[-1] in "长师员官" and lexicon().tag(title) == "n"
     )
     return frozenset([title] if is_job else [])
 
