@@ -16,7 +16,7 @@ from nsp_el.text.normalise import letters_of, normalise
 from nsp_el.text.person_names import is_full_name, is_title
 
 DUPLICATE, NAMESAKES, ALIAS, DANGLING = KINDS = ("duplicate", "namesakes", "alias", "dangling")
-MAX_NAMES = 2_000_000
+MAX_NAMES = 1_000_000
 _LIKELY = 0.5
 
 
@@ -43,7 +43,7 @@ def check_kb(kb: KnowledgeBase, *, min_probability: float = _LIKELY, progress: b
     """List what is wrong in a KB, by kind and likeliest first. Nothing is changed, and no model is loaded.
 
     Args:
-        kb: A KB of up to two million names.
+        kb: A KB of up to a million names.
         min_probability: Leave out duplicates that are less likely than this. Other kinds are always listed.
         progress: Show a bar on a terminal.
     """
