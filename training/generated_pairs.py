@@ -13,6 +13,7 @@ from pathlib import Path
 import jieba
 
 from nsp_el import Entity, KnowledgeBase
+from nsp_el.detection.examples import written
 from nsp_el.text.lexicon import lexicon
 from nsp_el.text.name_parts import is_region, parts_of, place_parts
 from nsp_el.text.normalise import normalise, read_table
@@ -42,20 +43,25 @@ def rewritten_pairs(types: Mapping[str, str]) -> Iterator[NamePair]:
     spelt = sorted({one for key in types if "·" in key for one in key if sounds_of(one)})
     for listed, kind in types.items():
         made = [*_misspelt(listed, kind, homophones, chance), *_decorated(listed, kind, chance)]
-        made += _mistyped(listed, chance)
+        made += [*_mistyped(listed, chance), *_misread(listed, chance)]
         made = [one for one in made if one[0] != one[1]]
         for given, other, is_same in chance.sample(made, min(len(made), 1 + (kind == "Organization"))):
             yield NamePair(given, other, kind, is_same, "rewritten")
         if kind == "Person" and listed.count("·") == 1:
             yield from (NamePair(*pair, kind, True, "rewritten") for pair in _foreign(listed, spelt, chance))
         short, suffix = place_parts(listed)
+        if suffix == "市" and is_region(short):  # A county that is named like its city is another place.
+            yield NamePair(
+                chance.choice((short, listed)), short + chance.choice("县县区"), kind, False, "rewritten"
+            )
+            yield NamePair(short, listed, kind, True, "rewritten")
         if "自治" in suffix:
             for plain in (suffix[-1].replace("区", "省"), suffix[-3:]):
                 yield NamePair(short + plain, listed, kind, True, "rewritten")
 
 
 def unrelated_pairs(pairs: Sequence[NamePair]) -> Iterator[NamePair]:
-    """Dictionary words and other entries' names, each beside the listed names that a search gives for it."""
+    """Dictionary words, names in texts and other entries, each beside the names that a search gives."""
     chance, types = random.Random(0), {one.listed: one.type for one in pairs}
     meanings = defaultdict(set)
     for one in filter(lambda one: one.is_same, pairs):
@@ -63,9 +69,11 @@ def unrelated_pairs(pairs: Sequence[NamePair]) -> Iterator[NamePair]:
         meanings[one.listed] |= {one.given, one.listed}
     words = [word for word in _dictionary_words(_WORDS, chance) if word not in types]
     names = chance.sample(sorted(meanings), _NAMES)
+    marked = (normalise(text[slice(*one.span)]) for text, labels in written() for one in labels)
+    met = sorted(set(marked) - types.keys() - meanings.keys())
     with tempfile.TemporaryDirectory() as folder, KnowledgeBase(Path(folder, "kb.db"), create=True) as kb:
         kb.import_entities((key, Entity(key, key)) for key, kind in types.items() if kind in _PROPER)
-        for field, drawn in (("dictionary", words), ("other entries", names)):
+        for field, drawn in (("dictionary", words), ("other entries", names), ("names in texts", met)):
             for given, found in zip(drawn, kb.names.search_many(drawn, _NEIGHBOURS), strict=True):
                 for listed, _ in found:
                     if (
@@ -103,6 +111,9 @@ def lengthened_pairs(types: Mapping[str, str]) -> Iterator[NamePair]:
                 listed[: latin.end()] + sign + listed[latin.end() :] for sign in chance.sample(_SIGNS, 2)
             )
             yield NamePair(given, other, kind, False, "lengthened")
+    for listed, kind in types.items():  # An abbreviation keeps a brand whole: 中曼石油 is not 中石油.
+        if kind == "Organization" and len(listed) == 4 and lexicon().frequency(listed[:2]) < _COMMON:
+            yield NamePair(listed[0] + listed[2:], listed, kind, False, "lengthened")
     # After a stock's name a letter is a class of shares. After a common noun it picks out one kind.
     common = [word for word in words if tag(word) in ("n", "nz") and lexicon().frequency(word) >= _COMMON]
     for word in chance.sample(common, _LETTERED):
@@ -126,6 +137,8 @@ def _may_be_the_same(word: str, listed: str, kind: str) -> bool:
         return True
     if tag not in ("", *_NAME_TAGS):
         return False
+    if listed in word and is_region(word.removesuffix(listed)):
+        return True
     if all(character in rest for character in word):
         is_a_place = is_region(word) or (tag == "ns" and kind == "Organization")
         return not is_a_place and (
@@ -172,6 +185,16 @@ def _foreign(listed: str, characters: Sequence[str], chance: random.Random) -> I
     ]
     if others and len(listed) > 5:
         yield listed[:at] + chance.choice(others) + listed[at + 1 :], listed
+
+
+def _misread(listed: str, chance: random.Random) -> Iterator[tuple[str, str, bool]]:
+    """A rare character inside a common word of a long name, as a scanner leaves it."""
+    words = [word for word in lexicon().known_words(listed) if len(word) > 1]
+    common = [word for word in words if lexicon().frequency(word) >= _COMMON and not is_region(word)]
+    rare = chr(chance.randrange(0x4E00, 0x9FA5))
+    if len(listed) > 5 and common and not lexicon().frequency(rare) and chance.random() < 0.5:
+        word = chance.choice(common)
+        yield listed.replace(word, word.replace(chance.choice(word), rare, 1), 1), listed, True
 
 
 def _mistyped(listed: str, chance: random.Random) -> Iterator[tuple[str, str, bool]]:

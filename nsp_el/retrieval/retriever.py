@@ -1,23 +1,22 @@
 """Candidates for a mention: exact matches, or failing those, the same name written another way."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 
 from nsp_el.errors import InputError
 from nsp_el.kb.store import KnowledgeBase
 from nsp_el.names.judge import judge
-from nsp_el.names.matcher import NameMatcher
-from nsp_el.names.mentions import mention_log_odds
-from nsp_el.names.rows import NameRow
+from nsp_el.names.mentions import other_spellings
 from nsp_el.records.entity import Entity
 from nsp_el.records.entity import Match as Match
 from nsp_el.retrieval.differences import difference
 from nsp_el.text.name_parts import code_of, parts_of
-from nsp_el.text.normalise import letters_of, normalise
+from nsp_el.text.normalise import letters_of, normalise, read_table
 
 _POSSIBLY, _PROBABLY, _SURELY, _BUT_FOR_PUNCTUATION = 0.7, 0.86, 0.95, 0.99  # similarities
-_LEAST_LOG_ODDS, _SPREAD = 0.0, 2.0
+_SPREAD = 2.0  # log-odds, for three quarters of the way from possibly to the top
+_INITIALS, _INITIAL = list(read_table("initials.tsv")), 0.88
 _BRANCH = 0.12  # taken off the head office's similarity
 
 
@@ -51,23 +50,14 @@ class Retriever:
         if self.fuzzy:
             unknown = [key for key, exact in found.items() if not exact and len(letters_of(key)) > 1]
             for key, exact in found.items():
-                exact += self._rivals(key, limit) if exact else ()
-            for key, similar in zip(unknown, self._similar(unknown, limit) if unknown else (), strict=True):
+                exact += self._rivals(key, limit) if exact else self._by_initial(key, limit)
+            for key, spellings in zip(unknown, other_spellings(self.kb, unknown, limit), strict=True):
+                similar = [
+                    _match(entity, other, _similarity(log_odds), difference(key, other))
+                    for entity, other, log_odds in spellings
+                ]
                 found[key] = self._by_code(key, similar) or similar or self._head_office(key, limit)
         return [_best(found[key])[:limit] for key in keys]
-
-    def _similar(self, keys: Sequence[str], limit: int) -> list[list[Match]]:
-        matcher = NameMatcher(self.kb)
-        return [
-            [
-                _match(
-                    one.entities[at], one.keys[at], _similarity(log_odds), difference(one.key, one.keys[at])
-                )
-                for at, log_odds in mention_log_odds(one, matcher.weights).items()
-                if log_odds >= _LEAST_LOG_ODDS
-            ]
-            for one in matcher.shortlists(list(map(NameRow, keys)), namesakes=limit)
-        ]
 
     def _rivals(self, key: str, limit: int) -> list[Match]:
         """Spellings that compete with an exact name, as the city 南京市 does with a song called 南京."""
@@ -85,6 +75,17 @@ class Retriever:
             _match(entity, other, similarity, difference(key, other))
             for (entity, other), verdict in zip(reached, verdicts, strict=True)
             if (similarity := _similarity(verdict)) >= _PROBABLY
+        ]
+
+    def _by_initial(self, key: str, limit: int) -> list[Match]:
+        """One character shares too little with any name to be judged, so a table says which it stands for."""
+        return [
+            replace(match, similarity=min(match.similarity, _INITIAL), how="abbreviation")
+            for initials, names in (_INITIALS if len(key) == 1 else ())
+            if key in initials
+            for matches in self.retrieve_many(names.split(), limit)
+            for match in matches
+            if match.similarity >= _SURELY
         ]
 
     def _head_office(self, key: str, limit: int) -> list[Match]:

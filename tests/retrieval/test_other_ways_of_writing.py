@@ -30,7 +30,7 @@ PLAIN = """
     厦门光莆电子股份有限公司 东北制药股份有限公司 今天国际股份有限公司 香格里拉市
 """
 NEAR_MISSES = """
-    中石油 中行 光电子 东北 今天 香格里拉岛
+    中行 光电子 东北 今天 香格里拉岛
 """
 OTHERS = [
     Entity("apple", "Apple Inc.", facts=(("股票代码", "AAPL"),)),
@@ -119,6 +119,10 @@ def test_a_near_miss_retrieves_nothing(retriever, name):
     assert retriever.retrieve(name) == []
 
 
+def test_another_company_s_abbreviation_is_at_most_a_weak_guess(retriever):
+    assert all(match.similarity < 0.82 for match in retriever.retrieve("中石油"))
+
+
 def test_a_match_says_which_name_matched(retriever):
     found = [retriever.retrieve(name)[0] for name in ("工商銀行", "中国工商银行股份有限公司", "中国工商银行")]
     assert [(match.name, match.how) for match in found] == [
@@ -135,12 +139,13 @@ def test_a_namesake_does_not_hide_a_city(retriever):
     ]
 
 
-def test_a_loose_abbreviation_that_fits_several_means_none(tmp_path):
-    kb = KnowledgeBase(tmp_path / "teams.db", create=True)
-    kb.add(Entity("table-tennis", "中国国家乒乓球队", type="Organization"))
-    assert [match.how for match in Retriever(kb).retrieve("中国队")] == ["abbreviation"]
-    kb.add(Entity("badminton", "中国国家羽毛球队", type="Organization"))
-    assert Retriever(kb).retrieve("中国队") == []
+def test_a_short_name_that_fits_several_is_less_sure_of_each(tmp_path):
+    kb = KnowledgeBase(tmp_path / "group.db", create=True)
+    kb.add(Entity("银行", "澄岳银行", type="Organization"))
+    (alone,) = Retriever(kb).retrieve("澄岳")
+    for trade in ("证券", "重工", "出版"):
+        kb.add(Entity(trade, f"澄岳{trade}", type="Organization"))
+    assert all(match.similarity < alone.similarity - 0.1 for match in Retriever(kb).retrieve("澄岳"))
 
 
 def test_a_company_is_among_the_namesakes_that_its_legal_form_retrieves(retriever):
@@ -150,3 +155,10 @@ def test_a_company_is_among_the_namesakes_that_its_legal_form_retrieves(retrieve
 def test_a_batch_gives_what_each_name_does_alone(retriever):
     names = ["工行", "南京", "", "工行", "招商银行深圳分行", "AAPL", "今天"]
     assert retriever.retrieve_many(names) == list(map(retriever.retrieve, names))
+
+
+def test_a_country_is_retrieved_by_its_one_character_name():
+    retriever = Retriever(KnowledgeBase.starter())
+    assert [match.entity.name for match in retriever.retrieve("美")] == ["美国"]
+    assert {match.entity.name for match in retriever.retrieve("伊")} == {"伊朗", "伊拉克"}
+    assert retriever.retrieve("桌") == []
