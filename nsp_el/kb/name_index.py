@@ -14,8 +14,7 @@ from nsp_el.text.normalise import letters_of, normalise
 LONGEST_FOUND_NAME = 128
 _FIRST_LOOK = 10  # characters; enough to settle nearly every offset in one seek
 _LAST_CHARACTER = "\U0010ffff"
-_SHORTLIST = 128  # keys from each source, for a person's search
-_SIMILAR = 0.5
+_ENTITIES_OF_A_CODE = 128
 _KEYS_OF_A_CORE = 256
 
 _OF_KEY = "SELECT entity FROM names WHERE key = {} ORDER BY popularity DESC, entity LIMIT ?3"
@@ -35,8 +34,8 @@ SELECT found_by, {COLUMNS} FROM (
 _CODED = f"""
 SELECT {COLUMNS} FROM entities WHERE number IN (
     SELECT number FROM entities WHERE id IN (?1, upper(?1), ?3, upper(?3))
-    UNION ALL SELECT * FROM (SELECT entity FROM names WHERE key IN (?1, ?3) LIMIT {_SHORTLIST})
-    UNION ALL SELECT * FROM (SELECT entity FROM codes WHERE code = ?3 LIMIT {_SHORTLIST})
+    UNION ALL SELECT * FROM (SELECT entity FROM names WHERE key IN (?1, ?3) LIMIT {_ENTITIES_OF_A_CODE})
+    UNION ALL SELECT * FROM (SELECT entity FROM codes WHERE code = ?3 LIMIT {_ENTITIES_OF_A_CODE})
 ) AND (?2 IS NULL OR {HAS_TYPE}) {_IN_ORDER}
 """
 # Without LIMIT, SQLite would flatten the query and run each seek twice.
@@ -58,7 +57,13 @@ _EACH_CORE = f"""
 {_FORMS} UNION ALL SELECT value, cores.key FROM json_each(?1) CROSS JOIN cores ON core = value
 AND cores.key IN (SELECT key FROM cores WHERE core = value LIMIT {_KEYS_OF_A_CORE})
 """
-_STARTING = f"SELECT key FROM forms WHERE letters BETWEEN ? AND ? LIMIT {_SHORTLIST}"
+_SAMPLE = """
+SELECT name FROM entities WHERE number IN (
+    SELECT (SELECT min(number) FROM entities WHERE number > value * (SELECT max(number) FROM entities) / ?2)
+    FROM json_each(?1)
+)
+"""
+_STARTING = "SELECT key FROM forms WHERE letters BETWEEN ? AND ? LIMIT ?"
 
 
 class NameIndex:
@@ -151,28 +156,19 @@ class NameIndex:
 
         return name_search.closest_keys(self._query, keys, limit, _types(types), within)
 
+    def sample(self, size: int) -> list[str]:
+        """Up to `size` entities' names as they are written, from evenly spaced places in the KB."""
+        return [name for (name,) in self._query(_SAMPLE, [orjson.dumps(list(range(size))).decode(), size])]
+
     def counts(self, grams: Iterable[int]) -> list[int]:
         """How many keys hold each character or pair, given as `grams.gram_of` numbers them."""
         from nsp_el.kb import name_search
 
         return name_search.counts_of(self._query, grams)
 
-    def similar_keys(self, key: str) -> list[tuple[str, float]]:
-        """For a person's search: the keys that resemble `key` or hold it, with similarities, best first."""
-        from rapidfuzz.distance import OSA, Indel, LCSseq  # slow to import, and exact lookups never need it
-
-        letters = letters_of(key)
-        shortlist = {other for other, _ in self.search(key, _SHORTLIST)}
-        shortlist.update(other for (other,) in self._query(_STARTING, [letters, letters + _LAST_CHARACTER]))
-        scored = []
-        for other in shortlist:
-            pair = letters, letters_of(other)
-            # Indel is kind to a missing character, OSA to two that are swapped.
-            similarity = max(Indel.normalized_similarity(*pair), OSA.normalized_similarity(*pair))
-            is_held = letters in pair[1] if letters.isascii() else LCSseq.similarity(*pair) == len(letters)
-            if is_held or similarity >= _SIMILAR:
-                scored.append((other, round(similarity + (letters in pair[1]), 4) / 2))
-        return sorted(scored, key=lambda item: (-item[1], item[0]))
+    def starting(self, letters: str, limit: int) -> list[str]:
+        """The first `limit` keys whose letters start with these."""
+        return [key for (key,) in self._query(_STARTING, [letters, letters + _LAST_CHARACTER, limit])]
 
     def occurrences(self, text: str) -> list[tuple[int, int]]:
         """Every span of two or more characters that is a name, overlapping or not."""

@@ -88,13 +88,15 @@ class KnowledgeBase:
 
     def search(self, query: str, limit: int = 10) -> list[Entity]:
         """Up to `limit` entities: exact matches, then those with `query` as their code or a name like it."""
+        from nsp_el.names.searching import similar_keys  # It is built on this module.
+
         _check_limit(limit)
         if not (key := normalise(query)):
             return []
         found = self.lookup(query, limit)
         if len(key) >= _SHORTEST_SEARCHED_CODE:
             found += self.names.coded(key)
-        found += self.names.ranked_entities(self.names.similar_keys(key), limit)
+        found += self.names.ranked_entities(similar_keys(self.names, key), limit)
         return list({entity.id: entity for entity in found}.values())[:limit]
 
     def children(self, entity_id: str, limit: int | None = None) -> list[Entity]:
