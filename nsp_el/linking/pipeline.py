@@ -121,6 +121,8 @@ class Pipeline:
                 preset.description,
                 centres,
                 description_types.chances if scorer.knows_chinese else None,
+                kb=kb,
+                name_type_chances=self.mention_types.chances,
                 delete_mention=prompt.delete_mention,
             ),
             reranker=Reranker(scorer, prompt, preset, layer, centres, [signal.name for signal in signals]),

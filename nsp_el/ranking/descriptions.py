@@ -3,14 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from nsp_el.duel_types import DUEL_TYPES, OTHER
+from nsp_el.kb.store import KnowledgeBase
 from nsp_el.maths import unit
 from nsp_el.prompts.describing import compact, telling_description, without_mention
+from nsp_el.ranking.listed_types import listed_types
 from nsp_el.ranking.relatives import Relatives
 from nsp_el.records.document import CandidateRecord, MentionRecord
 from nsp_el.records.entity import Entity
@@ -25,7 +28,10 @@ _EXAMPLES = 8  # read for one entity
 
 
 class Describer:
-    """`type_chances` types a gloss's vector, `centres` come off vectors, and `tokens` of a gloss are read."""
+    """`type_chances` types a gloss's vector, `centres` come off vectors, and `tokens` of a gloss are read.
+
+    `name_type_chances` types a mention's vector, and is used on the names in `kb`.
+    """
 
     def __init__(
         self,
@@ -35,11 +41,14 @@ class Describer:
         centres: Mapping[str, Floats],
         type_chances: Callable[[Floats], Any] | None,
         *,
+        kb: KnowledgeBase,
+        name_type_chances: Callable[[Floats], Any],
         delete_mention: bool,
     ) -> None:
         self.store = VectorStore(scorer, layer)
         self._scorer, self._layer, self._tokens, self._delete_mention = scorer, layer, tokens, delete_mention
         self._centres, self._type_chances = centres, type_chances
+        self._kb, self._name_type_chances = kb, name_type_chances
 
     def put_in_words(self, mention: MentionRecord, relatives: Relatives) -> None:
         uses = Counter(entity.description or entity.summary for entity in mention.entities)
@@ -64,12 +73,14 @@ class Describer:
             alike.setdefault((candidate.entity.id, _name(candidate), candidate.gloss), []).append(candidate)
         readings = [self.readings(same[0]) for same in alike.values()]
         vectors = iter(self.store.vectors([reading for some in readings for reading in some]))
+        listed = cache(self._listed_types)
         for same, some in zip(alike.values(), readings, strict=True):
             (name, gloss), *examples = islice(vectors, len(some))
             described = bool(same[0].gloss)
             types = _types(
                 same[0].entity, self._type_chances(gloss) if described and self._type_chances else None
             )
+            types = listed() if types is None else types
             name, gloss = (
                 unit(np.array([name - self._centres["name"], gloss - self._centres["gloss"]])) * described
             )
@@ -98,6 +109,12 @@ class Describer:
         )
         return [unit(output.vectors.ravel() - self._centres["mention"]) for output in outputs]
 
+    def _listed_types(self) -> Any:
+        unknown = np.full(len(DUEL_TYPES), CHANCE_AGREEMENT)
+        if not self._type_chances:
+            return unknown
+        return listed_types(self._kb, self._scorer, self.store, self._name_type_chances, unknown)
+
     def _usages(self, entity: Entity) -> Iterator[Reading]:
         """An example that has none of the entity's names is passed over."""
         if not entity.examples:
@@ -120,4 +137,4 @@ def _types(entity: Entity, guess: Any) -> Any:
     kinds = entity.type.split("|")
     stated = np.array([name != OTHER and name in kinds for name in DUEL_TYPES], float)
     opinions = [*([stated] if stated.any() else []), *([] if guess is None else [guess])]
-    return np.mean(opinions, 0) if opinions else np.full(len(DUEL_TYPES), CHANCE_AGREEMENT)
+    return np.mean(opinions, 0) if opinions else None

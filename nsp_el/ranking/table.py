@@ -74,7 +74,7 @@ SIGNALS = (
            meaning="Another entity has the name in the very characters of the text"),
     Signal("guessed", signals.guessed, 0.0, -4.0, meaning="The name may be short for the entity's, or not"),
     Signal("distinctive", signals.distinctive, 0.0, 2.0, meaning="So long a name is seldom shared"),
-    Signal("blank", _each(lambda one: one.is_blank), 1.0, 1.5,
+    Signal("blank", signals.blank, 1.0, 1.5,
            meaning="The entity has no description, and is judged by its name and type"),
     Signal("named", signals.named, 1.5, 1.0, meaning="The text has a longer name of the entity too"),
     Signal("code", _each(lambda one: one.coded), 6.0, 6.0, meaning="Its code follows in brackets"),
