@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from nsp_el.detection.partial_names import partial_names
 from nsp_el.detection.proposals import Proposal, Survey
 from nsp_el.detection.tags import Tagging
 from nsp_el.detection.tidying import tidy_name
@@ -56,8 +57,9 @@ class Selection:
                 name = survey.text[start:end]
                 sure = chance >= (_VOUCHED if name in vouched else _SURE_THING if kind in _THINGS else _SURE)
                 found[start, end] = Proposal(start, end, name, False, "name" if sure else "")
-        self.proposals = [found[span] for span in sorted(found)]
-        self.chosen = survey.choose(self.proposals)
+        self.chosen = survey.choose(found.values())
+        self.chosen.update(parts := partial_names(survey, self.chosen))
+        self.proposals = sorted((found | {(one.start, one.end): one for one in parts}).values())
 
     def name(self, proposal: Proposal) -> tuple[str, float]:
         """The head's type for the span, if it sees a name there, and its chance of being a whole name."""

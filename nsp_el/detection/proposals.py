@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from nsp_el.detection import accidents
+from nsp_el.detection.numerals import renumbered_occurrences
 from nsp_el.detection.occurrences import occurrences
 from nsp_el.detection.places import place_cuts
 from nsp_el.detection.short_forms import defined_short_forms
@@ -23,6 +24,7 @@ _NOTE = re.compile(f" ?[(/]| [{HAN}]")
 _NUMBER = re.compile("[一二两三四五六七八九十百千万亿多余几数]+(?=..)")
 _STREET = re.compile("[东西南北中]?路|大[道街]")
 _PARAGRAPH = re.compile(r"\n\s*\n|\t")
+_CHANCE_PHRASE = 5  # a count in jieba's dictionary, over half of whose words have no more
 # Why a span would be taken, strongest first. The head gives "name", and no rule does.
 _REASONS = ("title", "words", "straddle", "compound", "name", "noun", "document")
 
@@ -45,7 +47,7 @@ class Survey:
     """
 
     def __init__(self, kb: KnowledgeBase, original: str, *, unknown_names: bool, singles: bool) -> None:
-        self._kb, self._original = kb, original
+        self.kb, self._original = kb, original
         self._normalised = normalise_with_offsets(original)
         self.text = text = self._normalised.text
         self.lexicon: Lexicon = lexicon()
@@ -129,9 +131,9 @@ class Survey:
         text, known = self.text, {}
         # Single characters are many, and without weights are taken only as titles.
         offsets = range(len(text)) if singles else [start for start, end in self.titles if end - start == 1]
-        characters = self._kb.names.existing({text[offset] for offset in offsets})
+        characters = self.kb.names.existing({text[offset] for offset in offsets})
         found = [((offset, offset + 1), text[offset]) for offset in offsets if text[offset] in characters]
-        for span, key in [*occurrences(self._kb, text), *found]:
+        for span, key in [*occurrences(self.kb, text), *renumbered_occurrences(self.kb, text), *found]:
             if (span not in known or key == text[slice(*span)]) and self.is_whole(*span):
                 known[span] = key
         return {span: key for span, key in known.items() if not self._is_accident(*span, key)}
@@ -140,7 +142,7 @@ class Survey:
         if not key.isascii():
             return False
         if accidents.is_unit_or_english(self._original, *self.original_span((start, end))):
-            names = [name for one in self._kb.names.entities(key, 8) for name in (one.name, *one.aliases)]
+            names = [name for one in self.kb.names.entities(key, 8) for name in (one.name, *one.aliases)]
             return all(name.isupper() for name in names if normalise(name) == key)
         return accidents.is_amount(self.text, start, end)
 
@@ -191,6 +193,8 @@ class Survey:
             return "words"
         if start not in self.cuts and end not in self.cuts:
             return ""
+        if self._is_a_better_cut(start, end):
+            return "compound"
         first, last = self.word_at[start]
         if end <= last:
             # 苹果 in 苹果电脑, but not in 苹果树, nor 北京 in 北京大学.
@@ -198,6 +202,23 @@ class Survey:
             return "compound" if is_compound and not self._is_proper_noun(first, last) else ""
         # jieba lacks the name and ran one end of it into a neighbour. So long a match is no accident.
         return "straddle" if len(name) > 3 and " " not in name and not self.lexicon.frequency(name) else ""
+
+    def _is_a_better_cut(self, start: int, end: int) -> bool:
+        """One end of the name is inside a word of jieba's, which the dictionary gives reason to doubt.
+
+        What is left of that word may make a commoner one with its neighbour, as in 癫痫/病人. Or the word is
+        a chance phrase that the name ends, as 治感冒 is. A word that the name only starts is another thing.
+        """
+        text, frequency = self.text, self.lexicon.frequency
+        if start in self.cuts:
+            first, last = self.word_at[end]
+            joined = text[end : self.word_at[last][1]] if last < len(text) else ""
+        else:
+            first, last = self.word_at[start]
+            joined = text[self.word_at[first - 1][0] : start] if first else ""
+            if frequency(text[first:last]) <= _CHANCE_PHRASE < frequency(text[start:end]):
+                return True
+        return frequency(joined) > frequency(text[first:last])
 
     def _is_in_longer_name(self, start: int, end: int) -> bool:
         """香港 in 香港中路, and 库里 in 塞斯·库里."""

@@ -1,6 +1,7 @@
 """What a span of the head's must look like to be a name that no KB vouches for."""
 
 import re
+from itertools import pairwise
 
 from nsp_el.detection.occurrences import closed
 from nsp_el.detection.proposals import Survey
@@ -13,8 +14,9 @@ _NO_NAME = re.compile(
     r"|^[a-z]$|^[\d.]+$"
     "|^[我本该贵各全][国省市州县区校院行]$|^国[内外]$|^[各外本该]$"
 )
-# After a KB name, these start a note or another word: 红楼梦(二), 孙剑锋 地质出版社.
-_APART = re.compile(f" ?\\([^()]*\\)$|(?<=[{HAN}]) [{HAN}\\d]")
+# These set a KB name apart from a note or from other words: 红楼梦(二), 孙剑锋 地质出版社.
+_NOTE = re.compile(r" ?\([^()]*\)$")
+_SPACE = re.compile(f"(?<=[{HAN}]) (?=[{HAN}\\d])")
 
 
 def tidy_name(survey: Survey, span: Span, kind: str) -> Span | None:
@@ -26,7 +28,14 @@ def tidy_name(survey: Survey, span: Span, kind: str) -> Span | None:
         return None
     if not (whole := closed(survey.text, *name.span())):
         return None
-    apart = _APART.search(survey.text, *whole)
-    if apart and (before := (whole[0], apart.start())) in survey.known and not survey.is_ordinary(*before):
-        return None if " " in apart[0] or kind != "Organization" else whole
-    return whole
+
+    def is_known(start: int, end: int) -> bool:
+        return (start, end) in survey.known and not survey.is_ordinary(start, end)
+
+    spaces = [found.start() for found in _SPACE.finditer(survey.text, *whole)]
+    if spaces and any(
+        is_known(left + 1, right) for left, right in pairwise([whole[0] - 1, *spaces, whole[1]])
+    ):
+        return None
+    note = _NOTE.search(survey.text, *whole)
+    return None if note and kind != "Organization" and is_known(whole[0], note.start()) else whole

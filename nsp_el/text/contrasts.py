@@ -19,6 +19,16 @@ def numbers_of(key: str) -> tuple[str, ...]:
     return tuple(_ROMAN.get(number) or _in_digits(number) for number in NUMBER.findall(key))
 
 
+def other_numerals(number: str) -> list[str]:
+    """A number as it is written in digits, and up to 99 in Chinese and Roman numerals, unless so already."""
+    digits = numbers_of(number)[0]
+    ways = [digits, *(numeral for numeral, value in _ROMAN.items() if value == digits)]
+    if len(digits) < 3 and digits.isdecimal() and digits[0] != "0":
+        tens, ones = ("零一二三四五六七八九"[digit] for digit in divmod(int(digits), 10))
+        ways.append(f"{tens}十{ones}".removeprefix("零十").removesuffix("零").replace("一十", "十"))
+    return [one for one in ways if one != number]
+
+
 def in_numerals_of(key: str, other: str) -> str:
     """`key`, with each number that `other` has too written as it is there: II型 beside 2型 becomes 2型."""
     if not NUMBER.search(key):
