@@ -16,6 +16,9 @@ from nsp_el.cli.options import model_options, open_linker
 def prepare(path: Path | None, **options: Any) -> None:
     """Work out the vectors of a KB's descriptions now, so that linking need not.
 
+    `link --whole` then also suggests a term, such as a disease or a drug, by its meaning, for review. That
+    holds for the first 100,000 names of terms, so run it again after adding some.
+
     It is safe to stop, and goes on where it left off.
     """
     from nsp_el.linking.preparing import prepare_vectors

@@ -30,8 +30,9 @@ _SEARCHED = 32  # spellings of a name, however few candidates are asked for: the
 class NameMatcher:
     """Matches names that stand alone to the entities of `kb`. It needs no model. Threads may share one.
 
-    `scorer` lets the next-sentence head choose among namesakes by a row's other columns. `lessons` are what
-    `learn_names` gave. `max_candidates` is the most that a result lists. The answer is NIL when the chance
+    `scorer` lets the next-sentence head choose among namesakes by a row's other columns, and in a KB that
+    was prepared it suggests terms by their meaning. `lessons` are what `learn_names` gave.
+    `max_candidates` is the most that a result lists. The answer is NIL when the chance
     that a candidate is right is below `nil_threshold`, or the best one's is below `min_confidence`.
     """
 
@@ -122,7 +123,12 @@ class NameMatcher:
         answers, shortlists = {}, self.shortlists(list(dict.fromkeys(rows)))
         while some := list(islice(shortlists, _BATCH)):
             decided = [decide(one, self.weights, limit=self.max_candidates, **thresholds) for one in some]
-            for one, answer in zip(some, with_leftovers_judged(some, decided), strict=True):
+            decided = with_leftovers_judged(some, decided)
+            if self.scorer is not None:
+                from nsp_el.names.term_vectors import with_similar_terms  # needs the model's libraries
+
+                decided = with_similar_terms(self.kb, self.scorer, some, decided, self.max_candidates)
+            for one, answer in zip(some, decided, strict=True):
                 answers[one.row] = answer, one.reranked
         return answers
 
