@@ -81,14 +81,18 @@ def proper(mention: MentionRecord) -> Any:
 
 def common(mention: MentionRecord) -> Any:
     """The dictionary's having it as a common word counts as much again."""
-    return mention.plain_chance * (1 + _is_common_word(mention)) * _chances(mention, _BODIES | _PERSON)
+    if mention.plain_chance < 0.01:
+        return np.zeros(len(mention.candidates))
+    is_word = lexicon().frequency(mention.key) and not lexicon().tag(mention.key).startswith(_PROPER_TAGS)
+    return mention.plain_chance * (1 + bool(is_word)) * _chances(mention, _BODIES | _PERSON)
 
 
 def blank(mention: MentionRecord) -> Any:
     """With no description a name gets the benefit of the doubt, but not a common word for a proper name."""
     is_proper = _chances(mention, _BODIES | _PERSON) > _PROPER_SHARE * _chances(mention, slice(None))
-    doubt = mention.plain_chance * _is_common_word(mention) * is_proper
-    return np.array([one.is_blank for one in mention.candidates]) * (1 - doubt)
+    is_blank = np.array([one.is_blank for one in mention.candidates])
+    is_word = (is_blank & is_proper).any() and lexicon().frequency(mention.key) > 0
+    return is_blank * (1 - mention.plain_chance * is_word * is_proper)
 
 
 def person(mention: MentionRecord) -> Any:
@@ -158,12 +162,6 @@ def prior(mention: MentionRecord) -> list[float]:
 def link_prior(mention: MentionRecord) -> list[float]:
     linked = sum(one.precedent.chosen for one in mention.candidates)
     return [math.log((linked + 0.5) / (one.precedent.rejected + 0.5)) for one in mention.candidates]
-
-
-def _is_common_word(mention: MentionRecord) -> bool:
-    if mention.plain_chance < 0.01:  # The dictionary is slow to load.
-        return False
-    return bool(lexicon().frequency(mention.key)) and not lexicon().tag(mention.key).startswith(_PROPER_TAGS)
 
 
 def _chances(mention: MentionRecord, kinds: Any) -> Any:
