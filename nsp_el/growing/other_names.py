@@ -63,7 +63,7 @@ class People:
         self._named = named_in_texts(self._texts)
         self._jobs = {person: [normalise(role) for role in person.roles] for person in self._texts}
         self._by_piece: dict[str, list[NameGroup]] = defaultdict(list)
-        for person in filter(lambda one: is_full_name(one.key), self._texts):
+        for person in self._texts:
             for piece in {*untitled_forms(person.key), *(split_name(person.key) or ())[:1]}:
                 self._by_piece[piece].append(person)
         self._companions: dict[NameGroup, set[NameGroup]] = {}

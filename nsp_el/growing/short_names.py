@@ -151,8 +151,10 @@ def _may_shorten(short: str, full: str) -> bool:
         return False  # 国务院 only owns 国务院办公厅, as 家乐福 does 家乐福中国
     if (own.marks or stem != own.stem) and other.group:
         return False  # a stock, and the group that holds it
-    if other.legal_form:
+    if "有限" in other.legal_form:
         return True
     if stem in full_stem:  # Only a region may go before it, and only a trade or 集团 after it: 日本日产汽车.
         return is_placed and len(tail.removesuffix("集团")) <= (_TRADE if len(stem) <= _BRAND else 0)
+    if own.legal_form and not (other.legal_form or other.group):
+        return False
     return len(full_stem) - len(stem) > 1 and _LEVEL.sub("", other.core)[:1] in stem
