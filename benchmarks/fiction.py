@@ -1,8 +1,9 @@
 """People in fiction: do their full names and their other names reach them?
 
 The chapters are model-written and model-labelled: [full name], [other name|full name], and [other name|-]
-for someone who is never named in full. Each is linked with a KB of its cast's full names alone, and with an
-empty KB. The baseline is given the marked spans, and takes the nearest earlier full name that shares a part.
+for someone who is never named in full. Each is linked with a KB of its cast's full names alone, with an
+empty KB, and with the one that `kb discover` writes from it. The baseline is given the marked spans, and
+takes the nearest earlier full name that shares a part.
 """
 
 import argparse
