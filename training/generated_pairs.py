@@ -21,6 +21,7 @@ from nsp_el.text.sounds import sounds_of
 from training.name_pairs import NamePair, are_alike
 
 _PROPER = ("Person", "Location", "Organization", "Natural&Geography")
+_TERMS = ("Disease&Symptom", "Diagnosis&Treatment")
 _NAME_TAGS = ("nr", "nrt", "nrfg", "ns", "nt", "nz", "j")  # jieba's
 _WORDS, _NAMES, _LENGTHENED, _LETTERED, _NEIGHBOURS = 30_000, 6000, 3000, 300, 2
 _COMMON = 300  # a word's count in jieba's dictionary
@@ -114,6 +115,10 @@ def lengthened_pairs(types: Mapping[str, str]) -> Iterator[NamePair]:
     for listed, kind in types.items():  # An abbreviation keeps a brand whole: 中曼石油 is not 中石油.
         if kind == "Organization" and len(listed) == 4 and lexicon().frequency(listed[:2]) < _COMMON:
             yield NamePair(listed[0] + listed[2:], listed, kind, False, "lengthened")
+    qualifiers = [word for word in words if len(word) < 4 and (word[-1] in "性型式" or tag(word) == "b")]
+    for listed, kind in types.items():  # 先天性心脏病 is one kind of 心脏病.
+        if kind in _TERMS and len(listed) < 9:
+            yield NamePair(listed, chance.choice(qualifiers) + listed, kind, False, "lengthened")
     # After a stock's name a letter is a class of shares. After a common noun it picks out one kind.
     common = [word for word in words if tag(word) in ("n", "nz") and lexicon().frequency(word) >= _COMMON]
     for word in chance.sample(common, _LETTERED):

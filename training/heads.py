@@ -1,6 +1,6 @@
 """Make a shipped folder's heads: for names, for types, and the centres. weights.py comes next.
 
-python -m training.heads DATA FOLDER --corpus CORPUS --work WORK     # the reader, from WORK/encoder
+python -m training.heads DATA FOLDER --corpus CORPUS --work WORK     # the reader, or WORK/encoder if it is there
 python -m training.heads DATA nsp_el/models/bert-base-chinese
 """
 
@@ -107,7 +107,8 @@ def main() -> None:
     args = parser.parse_args()
     start, taught = dict(base_heads()[0]), []
     if args.work:
-        store_in_eight_bits(args.work / "encoder", args.folder)
+        if (args.work / "encoder").exists():
+            store_in_eight_bits(args.work / "encoder", args.folder)
         taught = taught_passages(Corpus(args.corpus), args.work)
     scorer = Scorer(args.folder if args.work else BASE_MODEL, device="cpu", precision="auto")
     if args.work:
