@@ -1,6 +1,6 @@
 """Make a shipped folder's heads: for names, for types, and the centres. weights.py comes next.
 
-python -m training.heads DATA FOLDER --corpus CORPUS --work WORK     # the reader, or WORK/encoder if it is there
+python -m training.heads DATA FOLDER --corpus CORPUS --work WORK     # the reader, from any WORK/encoder
 python -m training.heads DATA nsp_el/models/bert-base-chinese
 """
 

@@ -1,6 +1,5 @@
 """One choice among the KB's names and those that the head sees."""
 
-import re
 from collections import Counter
 from itertools import pairwise
 
@@ -10,7 +9,6 @@ from nsp_el.detection.tags import Tagging
 from nsp_el.detection.tidying import tidy_name
 from nsp_el.records.results import Span
 from nsp_el.text.name_parts import parts_of, place_parts
-from nsp_el.text.normalise import HAN
 
 # The chance of being a whole name that a span needs: any span, one that the KB or
 # the rest of the text vouches for, and one that is only to be offered to fitted weights.
@@ -21,7 +19,6 @@ _ORDINARY_WORD_YIELDS, _NAME_YIELDS, _LONG_NAME_YIELDS = 0.85, 0.9, 0.995
 _LONG_NAME = 6
 _SHORTEST_CODE = 5  # fewer digits are a year or a count, unless the head sees a name
 _LONGEST_FULL_NAME = 24
-_MODEL_CODE = re.compile(f"(?<=[{HAN}]) ?[a-z0-9]")
 
 
 class Selection:
@@ -33,13 +30,6 @@ class Selection:
         found = {(p.start, p.end): p for p in survey.proposals if p.reason != "noun"}
         self._documents = {
             offset: span for span, p in found.items() if p.reason == "document" for offset in range(*span)
-        }
-        self._makers = {
-            (start, code.start())
-            for (start, end), (kind, chance) in self._names.items()
-            if kind == "Brand"
-            and chance >= _VOUCHED
-            and (code := _MODEL_CODE.search(survey.text, start, end))
         }
         self._cuts: dict[int, float] = {}
         self._split_runs()
@@ -118,7 +108,7 @@ class Selection:
             proposal = proposal._replace(reason="")
         elif not proposal.reason and survey.is_half_of_compound(*span):
             proposal = proposal._replace(reason="compound")  # the head tells 美元汇率 from 北京大学
-        if not proposal.reason or self._inner.isdisjoint(span) or span in self._makers:  # 小米 in 小米SU7
+        if not proposal.reason or self._inner.isdisjoint(span):
             return proposal
         if survey.is_ordinary(*span):
             limit = _NAME_YIELDS if chance >= _VOUCHED else _ORDINARY_WORD_YIELDS

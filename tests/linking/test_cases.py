@@ -10,25 +10,34 @@ from nsp_el.defaults import READER
 
 pytestmark = pytest.mark.real_model
 
+KNOWN_TO_FAIL = {
+    "分類：多\n分析/正文：\n這檔營收穩定，可以長抱。": "One bare name does not show what a KB lists",
+    "石英元件廠產能提升中 晶技領軍走高": "So near the threshold that another CPU's rounding may tip it",
+}
+
 
 @pytest.fixture(scope="module")
 def scorer():
     return Scorer.for_preset("default", READER, device="cpu")
 
 
-@pytest.mark.parametrize(("name", "allowed"), [("articles", 0), ("reported", 3)])
-def test_the_cases_get_exactly_their_links(scorer, tmp_path, name, allowed):
-    """Another CPU's int8 rounding may tip the few cases near a threshold, so they share a bound."""
-    lines = (Path(__file__).parent / "cases" / f"{name}.jsonl").read_text("utf-8").splitlines()
-    wrong = []
-    for number, case in enumerate(map(json.loads, lines)):
-        kb = KnowledgeBase(tmp_path / f"{number}.db", create=True)
-        kb.import_entities(
-            ("case", Entity(**{**one, "aliases": tuple(one["aliases"])})) for one in case["kb"]
-        )
-        mentions = Linker(kb, scorer=scorer).link(case["text"]).mentions
-        if (found := [[m.start, m.end, m.entity_id] for m in mentions if m.entity_id]) != sorted(
-            case["want"]
-        ):
-            wrong.append((case["kind"], case["text"], found))
-    assert lines and len(wrong) <= allowed, wrong
+def cases():
+    for path in sorted((Path(__file__).parent / "cases").glob("*.jsonl")):
+        for case in map(json.loads, path.read_text("utf-8").splitlines()):
+            reason = KNOWN_TO_FAIL.get(case["text"])
+            yield pytest.param(
+                case, id=case["kind"], marks=[pytest.mark.xfail(reason=reason)] if reason else []
+            )
+
+
+@pytest.mark.parametrize("case", cases())
+def test_a_case_gets_exactly_its_links(scorer, tmp_path, case):
+    kb = KnowledgeBase(tmp_path / "kb.db", create=True)
+    kb.import_entities(("case", entity_of(record)) for record in case["kb"])
+    mentions = Linker(kb, scorer=scorer).link(case["text"]).mentions
+    assert [[one.start, one.end, one.entity_id] for one in mentions if one.entity_id] == sorted(case["want"])
+
+
+def entity_of(record):
+    facts = tuple(record.get("facts", {}).items())
+    return Entity(**record | {"aliases": tuple(record.get("aliases", ())), "facts": facts})
