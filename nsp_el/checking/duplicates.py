@@ -12,21 +12,21 @@ from nsp_el.records.entity import Entity
 
 # In log-odds. From benchmarks/duplicate_weights.py.
 FITTED = {
-    "matcher": 0.37,
-    "similar name": 0.71,
-    "judge": 0.10,
-    "judge, reversed": 0.51,
-    "judge, of legal names": 0.45,
-    "judge, of a part": 0.22,
-    "judge, of extra letters": 0.15,
-    "one legal name": 2.61,
-    "one legal name, extra letters": -2.21,
-    "two legal names": -1.09,
-    "same core": 0.52,
-    "share of length": -3.30,
-    "sounds alike": 1.01,
-    "subsequence": -1.38,
-    "abbreviation": 0.70,
+    "matcher": 0.34,
+    "similar name": 0.87,
+    "judge": 0.19,
+    "judge, reversed": 0.41,
+    "judge, of legal names": 0.53,
+    "judge, of a part": 0.29,
+    "judge, of extra letters": 0.09,
+    "one legal name": 2.38,
+    "one legal name, extra letters": -1.95,
+    "two legal names": -1.03,
+    "same core": 0.55,
+    "share of length": -3.45,
+    "sounds alike": 0.94,
+    "subsequence": -1.24,
+    "abbreviation": 0.78,
 }
 # Set by reasoning, since no public set has duplicates with descriptions, codes or aliases.
 STATED = {
