@@ -5,7 +5,7 @@ leads, and the score by spelling only corrects it.
 """
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -64,13 +64,18 @@ def _log_odds(shortlist: Shortlist, weights: NameWeights) -> dict[int, float]:
         return dict.fromkeys(range(len(shortlist.keys)), math.inf)
     shares, pooled = pool(shortlist, weights.ranking)
     spelt = pooled @ weights.listing - _WELL_SPELT
-    by_spelling: Counter[str] = Counter()  # namesakes are left for the context to tell apart
-    for key, share in zip(shortlist.keys, shares.tolist(), strict=True):
-        by_spelling[key] += share
-    likely = [at for at, key in enumerate(shortlist.keys) if by_spelling[key] >= _LEAST_SHARE]
+    # Namesakes add up, and are left for the context to tell apart, unless the mention names a parent.
+    spellings = [
+        shortlist.with_parents.get(entity.id, key)
+        for entity, key in zip(shortlist.entities, shortlist.keys, strict=True)
+    ]
+    share_of: dict[str, float] = defaultdict(float)
+    for spelling, share in zip(spellings, shares.tolist(), strict=True):
+        share_of[spelling] += share
+    likely = [at for at, spelling in enumerate(spellings) if share_of[spelling] >= _LEAST_SHARE]
     verdicts = judge().log_odds(pair_to_judge(shortlist, at) for at in likely)
     return {
-        at: _corrected(verdict, spelt, shortlist, at) + _RIVALS * math.log(by_spelling[shortlist.keys[at]])
+        at: _corrected(verdict, spelt, shortlist, at) + _RIVALS * math.log(share_of[spellings[at]])
         for at, verdict in zip(likely, verdicts.tolist(), strict=True)
     }
 

@@ -22,8 +22,10 @@ from nsp_el.scoring.definitions import definition, usage
 from nsp_el.scoring.reading import Floats, Reading
 from nsp_el.scoring.scorer import Scorer
 from nsp_el.scoring.vector_store import VectorStore
+from nsp_el.text.normalise import HAN
 
 CHANCE_AGREEMENT = 0.1  # how often two unrelated things have the same type
+_CHINESE_WORD = re.compile(f"[{HAN}]{{2,8}}")
 _EXAMPLES = 8  # read for one entity
 
 
@@ -57,7 +59,7 @@ class Describer:
             entity = candidate.entity
             shared = uses[entity.description or entity.summary] > 1
             candidate.description = telling_description(entity, relatives.named(entity), shared=shared)
-            gloss = tidy(candidate.description)
+            gloss = tidy(_with_own_type(entity, candidate.description))
             if self._delete_mention:
                 gloss = without_mention(gloss, tidy(_name(candidate)))
             candidate.gloss = compact(gloss)
@@ -125,6 +127,13 @@ class Describer:
         for example in entity.examples:
             if found := pattern.search(tidy(example)):
                 yield usage(self._scorer, example, found.span())
+
+
+def _with_own_type(entity: Entity, description: str) -> str:
+    """A description such as 位于北京 says what the entity is only together with its type, such as 高校."""
+    kind = entity.type.partition("|")[0]
+    is_needed = _CHINESE_WORD.fullmatch(kind) and kind not in description
+    return f"{kind}，{description}".rstrip("，") if is_needed else description
 
 
 def _name(candidate: CandidateRecord) -> str:

@@ -90,9 +90,11 @@ def common(mention: MentionRecord) -> Any:
 def blank(mention: MentionRecord) -> Any:
     """With no description a name gets the benefit of the doubt, but not a common word for a proper name."""
     is_proper = _chances(mention, _BODIES | _PERSON) > _PROPER_SHARE * _chances(mention, slice(None))
-    is_blank = np.array([one.is_blank for one in mention.candidates])
-    is_word = (is_blank & is_proper).any() and lexicon().frequency(mention.key) > 0
-    return is_blank * (1 - mention.plain_chance * is_word * is_proper)
+    is_bare = is_proper & [not one.gloss for one in mention.candidates]  # not even a parent to judge it by
+    is_word = is_bare.any() and lexicon().frequency(mention.key) > 0
+    return np.array([one.is_blank for one in mention.candidates]) * (
+        1 - mention.plain_chance * is_word * is_bare
+    )
 
 
 def person(mention: MentionRecord) -> Any:

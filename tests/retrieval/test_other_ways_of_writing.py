@@ -141,11 +141,11 @@ def test_a_namesake_does_not_hide_a_city(retriever):
 
 def test_a_short_name_that_fits_several_is_less_sure_of_each(tmp_path):
     kb = KnowledgeBase(tmp_path / "group.db", create=True)
-    kb.add(Entity("银行", "澄岳银行", type="Organization"))
-    (alone,) = Retriever(kb).retrieve("澄岳")
-    for trade in ("证券", "重工", "出版"):
-        kb.add(Entity(trade, f"澄岳{trade}", type="Organization"))
-    assert all(match.similarity < alone.similarity - 0.1 for match in Retriever(kb).retrieve("澄岳"))
+    kb.add(Entity("科技", "澄岳达科技", type="Organization"))
+    (alone,) = Retriever(kb).retrieve("澄岳达")
+    for trade in ("电子", "重工", "医药"):
+        kb.add(Entity(trade, f"澄岳达{trade}", type="Organization"))
+    assert all(match.similarity < alone.similarity - 0.1 for match in Retriever(kb).retrieve("澄岳达"))
 
 
 def test_a_company_is_among_the_namesakes_that_its_legal_form_retrieves(retriever):
@@ -162,3 +162,11 @@ def test_a_country_is_retrieved_by_its_one_character_name():
     assert [match.entity.name for match in retriever.retrieve("美")] == ["美国"]
     assert {match.entity.name for match in retriever.retrieve("伊")} == {"伊朗", "伊拉克"}
     assert retriever.retrieve("桌") == []
+
+
+def test_a_place_written_with_its_parent_does_not_retrieve_its_namesake(tmp_path):
+    kb = KnowledgeBase(tmp_path / "places.db", create=True)
+    for city in ("乐山市", "枣庄市"):
+        kb.add(Entity(city, city))
+        kb.add(Entity(f"{city}区", "市中区", parent=city))
+    assert [match.entity.id for match in Retriever(kb).retrieve("乐山市市中区")] == ["乐山市区"]
