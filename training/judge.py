@@ -16,8 +16,10 @@ from torch.nn import functional
 
 from nsp_el.names.features import features
 from nsp_el.names.judge import JUDGE_FILE, Judge
-from training.generated_pairs import lengthened_pairs, rewritten_pairs, unrelated_pairs
+from training.lengthened_pairs import lengthened_pairs
 from training.name_pairs import NamePair, implied_pairs, starter_pairs, written_pairs
+from training.rewritten_pairs import rewritten_pairs
+from training.unrelated_pairs import unrelated_pairs
 
 Described = Sequence[Sequence[str]]
 
