@@ -25,7 +25,8 @@ AWKWARD = [
 texts = st.text(max_size=8) | st.lists(st.sampled_from(AWKWARD), max_size=6).map("".join)
 # An import trims ids, names, aliases and types.
 trimmed = texts.map(str.strip)
-ids = trimmed.filter(lambda text: not re.fullmatch("'\\d+X?", text))  # in a table, '007 is 007
+# In a table, '007 is 007, and an id that looks like a spreadsheet's damage is refused.
+ids = trimmed.filter(lambda text: not re.fullmatch(r"'\d+X?|#.+|[\d.]+[eE]\+\d+", text))
 entities = st.builds(
     Entity,
     id=ids.filter(bool),
