@@ -13,7 +13,7 @@ from nsp_el.text.name_parts import parts_of, place_parts
 # The chance of being a whole name that a span needs: any span, one that the KB or
 # the rest of the text vouches for, and one that is only to be offered to fitted weights.
 _SURE, _VOUCHED, _POSSIBLE = 0.65, 0.2, 0.1
-_THINGS, _SURE_THING = ("Work", "Brand"), 0.99  # the head has seen few of these, and overrates them
+_THINGS, _SURE_THING = ("Work", "Brand"), 0.9  # the head has seen few of these, and overrates them
 # A KB name gives way when the chance that a name runs across one of its ends is greater than this.
 _ORDINARY_WORD_YIELDS, _NAME_YIELDS, _LONG_NAME_YIELDS = 0.85, 0.9, 0.995
 _LONG_NAME = 6

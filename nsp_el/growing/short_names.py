@@ -114,7 +114,10 @@ def _join_one(short: NameGroup, rivals: Sequence[Rival]) -> NameGroup | None:
     elsewhere = None
     for (key, full, known, _), verdict in zip(rivals, verdicts, strict=True):
         shared = texts & known
-        least = _LIKE_A_LEGAL_NAME if "有限" in key else _ALIKE_IN_ONE_TEXT if shared else _ALIKE
+        is_cut_to_fit = shared and parts_of(short.key).marks  # as 康得新 is in *ST康得
+        least = (
+            _LIKE_A_LEGAL_NAME if "有限" in key or is_cut_to_fit else _ALIKE_IN_ONE_TEXT if shared else _ALIKE
+        )
         if verdict >= (least if shared else max(least, max(verdicts) - _LEAD)):
             fulls[full] = shared
             # 司法部 is 美国司法部 only in a text that has both.
