@@ -30,7 +30,7 @@ def cases():
             )
 
 
-@pytest.mark.parametrize("case", cases())
+@pytest.mark.parametrize("case", list(cases()))
 def test_a_case_gets_exactly_its_links(scorer, tmp_path, case):
     kb = KnowledgeBase(tmp_path / "kb.db", create=True)
     kb.import_entities(("case", entity_of(record)) for record in case["kb"])
