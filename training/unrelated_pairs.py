@@ -14,7 +14,7 @@ import jieba
 from nsp_el import Entity, KnowledgeBase
 from nsp_el.detection.examples import written
 from nsp_el.text.lexicon import lexicon
-from nsp_el.text.name_parts import is_region, parts_of, place_parts
+from nsp_el.text.name_parts import is_region, is_subsequence, parts_of, place_parts
 from nsp_el.text.normalise import normalise
 from nsp_el.text.sounds import sounds_of
 from training.name_pairs import NamePair, are_alike
@@ -61,14 +61,14 @@ def dictionary_words(chance: random.Random) -> list[str]:
 
 
 def _may_be_the_same(word: str, listed: str, kind: str) -> bool:
-    tag, rest = lexicon().tag(word), iter(listed)
+    tag = lexicon().tag(word)
     if place_parts(word)[0] == place_parts(listed)[0] or parts_of(word).core == parts_of(listed).core:
         return True
     if tag not in ("", *_NAME_TAGS):
         return False
     if listed in word and is_region(word.removesuffix(listed)):
         return True
-    if all(character in rest for character in word):
+    if is_subsequence(word, listed):
         is_a_place = is_region(word) or (tag == "ns" and kind == "Organization")
         return not is_a_place and (
             word not in listed or "·" in listed or parts_of(listed).core.startswith(word)

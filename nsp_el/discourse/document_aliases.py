@@ -8,7 +8,7 @@ from nsp_el.kb.store import KnowledgeBase
 from nsp_el.names.judge import judge
 from nsp_el.records.document import CandidateRecord, DocumentRecord, MentionRecord
 from nsp_el.records.entity import Match
-from nsp_el.text.name_parts import is_region, parts_of, place_parts
+from nsp_el.text.name_parts import is_region, is_subsequence, parts_of, place_parts
 from nsp_el.text.normalise import normalise
 
 _CODE = re.compile(r"(?<![\d.])(\d{5,6}|\d{4}(?=\.(?:hk|tw)))(?![\d年万亿元人%]|\.\d)")
@@ -38,7 +38,7 @@ def add_document_aliases(record: DocumentRecord, kb: KnowledgeBase) -> None:
         key = mention.key
         if key not in longer:
             longer[key] = [
-                full for full in full_names if len(full) > len(key) > 1 and _is_subsequence(key, full)
+                full for full in full_names if len(full) > len(key) > 1 and is_subsequence(key, full)
             ]
         for full in () if mention in defined else longer[key]:
             similarity = _alias_similarity(mention, full_names[full])
@@ -66,12 +66,6 @@ def _add_coded(mention: MentionRecord, notes: str, kb: KnowledgeBase) -> None:
                 _add_candidate(mention, Match(entity, 1.0, entity.name, "code")).coded = True
     for candidate in mention.candidates:
         candidate.coded |= any(code in candidate.entity.description for code in _CODE.findall(notes))
-
-
-def _is_subsequence(key: str, full: str) -> bool:
-    """Are its characters those of `full`, in order?"""
-    rest = iter(full)
-    return key[0] in full and all(char in rest for char in key)
 
 
 def _alias_similarity(mention: MentionRecord, full_name: MentionRecord) -> float:

@@ -15,7 +15,7 @@ from nsp_el.names.judge import judge
 from nsp_el.names.matcher import NameMatcher
 from nsp_el.records.entity import Entity
 from nsp_el.text.introductions import are_apart, regions_in
-from nsp_el.text.name_parts import parts_of, place_parts
+from nsp_el.text.name_parts import is_subsequence, parts_of, place_parts
 
 _RIVALS = 4  # full names that are weighed for one short name
 _SURE = 0.8  # the matcher's chance, for two names that share no text
@@ -141,8 +141,7 @@ def _may_shorten(short: str, full: str) -> bool:
     省纪委's, nor 中国银行 of 中国人民银行's.
     """
     own, other, stem, full_stem = parts_of(short), parts_of(full), stem_of(short), stem_of(full)
-    letters = iter(full_stem)
-    if own.branch != other.branch or not all(letter in letters for letter in stem):
+    if own.branch != other.branch or not is_subsequence(stem, full_stem):
         return False
     head, _, tail = full_stem.partition(stem)
     is_placed = not head or bool(_split_off_region(head)[0])

@@ -1,11 +1,11 @@
 """Say in a word or two how a mention differs from the name that it matched. This decides nothing."""
 
-from nsp_el.text.name_parts import parts_of, place_parts
+from nsp_el.text.name_parts import is_subsequence, parts_of, place_parts
 from nsp_el.text.normalise import letters_of
 
 
 def difference(key: str, listed: str) -> str:
-    given, name, rest = parts_of(key), parts_of(listed), iter(listed)
+    given, name = parts_of(key), parts_of(listed)
     if given.marks != name.marks and given.stem[:2] == name.stem[:2]:
         return "market mark"
     if letters_of(key) == letters_of(listed):
@@ -22,4 +22,4 @@ def difference(key: str, listed: str) -> str:
         return "legal form"
     if given.stem in name.stem:
         return "short name"
-    return "abbreviation" if all(one in rest for one in key) and len(name.stem) > len(key) + 1 else "spelling"
+    return "abbreviation" if is_subsequence(key, listed) and len(name.stem) > len(key) + 1 else "spelling"

@@ -98,6 +98,12 @@ def is_plain(key: str) -> bool:
     return not _HAS_PARTS.search(key)
 
 
+def is_subsequence(key: str, full: str) -> bool:
+    """Whether `full` has every character of `key`, in order, as it has an abbreviation's."""
+    rest = iter(full)
+    return key[:1] in full and all(character in rest for character in key)  # The first test is for speed.
+
+
 def place_parts(key: str) -> tuple[str, str]:
     """A place's short name and its administrative suffix, which is empty for any other name."""
     found = _PLACE.fullmatch(key) if key[-1:] in "省市县区盟旗镇乡州道" else None
