@@ -5,30 +5,20 @@ did not see the linker, and gave two in five mentions a form that the KB lacks. 
 and its entity are.
 """
 
-import re
 import tempfile
 from pathlib import Path
 
 from articles import links
+from fiction import read
 from sets import print_markdown
 
 from nsp_el import KnowledgeBase, Linker, import_file
 
-MARK = re.compile(r"\[([^\[\]|]+)\|([^\[\]|]+)\]")
-
-
-def read(line):
-    """The plain sentence, and the id at each span."""
-    wanted = {}
-    for mark in MARK.finditer(line):
-        start = len(MARK.sub(r"\1", line[: mark.start()]))
-        wanted[start, start + len(mark[1])] = mark[2]
-    return MARK.sub(r"\1", line), wanted
-
 
 def row(path, work):
     import_file(path.with_suffix(".csv"), work / f"{path.stem}.db")
-    texts, wanted = zip(*map(read, path.read_text("utf-8").splitlines()), strict=True)
+    texts, marks = zip(*map(read, path.read_text("utf-8").splitlines()), strict=True)
+    wanted = [{(start, end): entity_id for start, end, entity_id, _ in some} for some in marks]
     cells, total = [], sum(map(len, wanted))
     for found in links(Linker(KnowledgeBase(work / f"{path.stem}.db")), texts):
         right = sum(len(ours.items() & gold.items()) for ours, gold in zip(found, wanted, strict=True))
