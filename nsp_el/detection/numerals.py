@@ -18,7 +18,7 @@ def renumbered_occurrences(kb: KnowledgeBase, text: str) -> Iterator[tuple[Span,
             found.span(),
             text[max(0, found.start() - _REACH) : found.start()],
             other,
-            text[found.end() :][:_REACH],
+            text[found.end() : found.end() + _REACH],
         )
         for found in NUMBER.finditer(text)
         for other in other_numerals(found[0])

@@ -24,7 +24,8 @@ _NOTE = re.compile(f" ?[(/]| [{HAN}]")
 _NUMBER = re.compile("[一二两三四五六七八九十百千万亿多余几数]+(?=..)")
 _STREET = re.compile("[东西南北中]?路|大[道街]")
 _PARAGRAPH = re.compile(r"\n\s*\n|\t")
-_HAN, _NO_ACCIDENT = re.compile(f"[{HAN}]"), 7  # So many characters are the name, however jieba cuts them.
+_HAN = re.compile(f"[{HAN}]")
+_NO_ACCIDENT = 7  # So many characters are the name, however jieba cuts them.
 _CHANCE_PHRASE = 5  # a count in jieba's dictionary, over half of whose words have no more
 # Why a span would be taken, strongest first. The head gives "name", and no rule does.
 _REASONS = ("title", "words", "straddle", "compound", "name", "noun", "document")

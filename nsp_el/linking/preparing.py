@@ -16,6 +16,7 @@ from nsp_el.records.document import CandidateRecord, MentionRecord
 _STEP = 64  # entities
 # One company's or person's name is close to every other's, so their vectors would only mislead.
 _PROPER = np.isin(list(DUEL_TYPES), ["Person", "Organization", "Location", "Natural&Geography", "Work"])
+_MOST_PROPER = 0.4  # the probability of those types, below which an entity is a term
 
 
 def prepare_vectors(linker: Linker) -> int:
@@ -45,7 +46,11 @@ def prepare_vectors(linker: Linker) -> int:
             if (room := room - len(readings)) < 0:
                 break
             describer.add_vectors(mentions)
-            terms += [m.name for m in mentions if any(one.types[_PROPER].sum() < 0.4 for one in m.candidates)]
+            terms += [
+                m.name
+                for m in mentions
+                if any(one.types[_PROPER].sum() < _MOST_PROPER for one in m.candidates)
+            ]
             done += len(some)
             progress.update(len(some))
     store_term_vectors(linker.kb, linker.scorer, terms)

@@ -24,7 +24,7 @@ from nsp_el.scoring.definitions import usage
 from nsp_el.scoring.scorer import Scorer
 from nsp_el.text.normalise import normalise
 
-MOST_TERMS = 100_000  # names, whose vectors take 150 MB
+_MOST_TERMS = 100_000  # names, whose vectors take 150 MB
 _NEAREST, _LEAST_COSINE = 3, 0.55
 _NOMINAL_SCORE = 0.01  # which puts such a candidate before the hopeless spellings, and after any other
 _BLOCK = 4096  # vectors
@@ -32,7 +32,7 @@ _BLOCK = 4096  # vectors
 
 def store_term_vectors(kb: KnowledgeBase, scorer: Scorer, names: Iterable[str]) -> None:
     """Keep these names' vectors in the cache, for this KB file and model, in place of any earlier ones."""
-    path, keys = _path(kb, scorer), list(dict.fromkeys(map(normalise, names)))[:MOST_TERMS]
+    path, keys = _path(kb, scorer), list(dict.fromkeys(map(normalise, names)))[:_MOST_TERMS]
     if not keys or "default" not in scorer.heads:
         path.unlink(missing_ok=True)
         return

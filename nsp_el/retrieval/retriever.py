@@ -16,7 +16,8 @@ from nsp_el.text.normalise import letters_of, normalise, read_table
 
 _POSSIBLY, _PROBABLY, _SURELY, _BUT_FOR_PUNCTUATION = 0.7, 0.86, 0.95, 0.99  # similarities
 _SPREAD = 2.0  # log-odds, for three quarters of the way from possibly to the top
-_INITIALS, _INITIAL = list(read_table("initials.tsv")), 0.88
+_INITIALS = list(read_table("initials.tsv"))
+_INITIAL = 0.88  # the most similarity that one character can have
 _BRANCH = 0.12  # taken off the head office's similarity
 
 

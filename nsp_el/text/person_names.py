@@ -116,8 +116,9 @@ def jobs_called(title: str) -> frozenset[str]:
     title = _plain_title(title)
     if title in _titles() or title in words("no job"):
         return _jobs_by_title().get(title, frozenset())
+    shortest = 2 if title.endswith("长") else 3
     is_job = title in words("trade") or (
-        len(title) > 1 + (title[-1:] != "长") and title[-1] in "长师员官" and lexicon().tag(title) == "n"
+        len(title) >= shortest and title[-1] in "长师员官" and lexicon().tag(title) == "n"
     )
     return frozenset([title] if is_job else [])
 
